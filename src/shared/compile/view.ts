@@ -1,0 +1,147 @@
+import type { Filter, Filters, Value } from "../engine/query.ts";
+
+export const AGGREGATES = [
+  "sum",
+  "count",
+  "min",
+  "max",
+  "avg",
+  "count_distinct",
+  "median",
+  "percentile_cont",
+  "percentile_disc",
+  "stddev",
+  "variance",
+  "mode",
+] as const;
+export type Aggregate = (typeof AGGREGATES)[number];
+
+export const WEEKDAYS = ["sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday"] as const;
+export type Weekday = (typeof WEEKDAYS)[number];
+
+/** What a member or a figure is, for comparing and formatting. */
+export type ValueKind = "text" | "boolean" | "number" | "date";
+
+/** All that a reader may learn of a dashboard. It has no place for SQL or `intent`. */
+export interface View {
+  title: string;
+  description?: string;
+  locale: string;
+  timezone: string;
+  weekStart: Weekday;
+  layout: { maxWidth?: number };
+  theme: { accent?: string; font?: string; density?: "comfortable" | "compact"; mode?: "light" | "dark" | "auto" };
+  /** The first is the default. */
+  datasets: DatasetView[];
+  tiles: Tile[];
+}
+
+export interface DatasetView {
+  key: string;
+  dimensions: DimensionView[];
+  measures: MeasureView[];
+}
+
+export interface DimensionView {
+  key: string;
+  label: string;
+  kind: ValueKind;
+  domains?: Value[];
+  buckets?: number;
+}
+
+export interface Unit {
+  kind: "currency" | "percent" | "count" | "number";
+  scale?: "cents" | "units" | "fraction" | "points";
+  currency?: string;
+  decimals?: number;
+  compact?: boolean;
+}
+
+export interface MeasureView {
+  key: string;
+  label: string;
+  kind: ValueKind;
+  unit?: Unit;
+  formula: Formula;
+}
+
+/** Every measure as a tree over aggregates: a ratio is a division, and the measures that it names are written out. */
+export type Formula =
+  AggregateTerm | { op: "number"; value: number } | { op: "+" | "-" | "*" | "/"; left: Formula; right: Formula };
+
+export interface AggregateTerm {
+  op: "aggregate";
+  agg: Aggregate;
+  /** One of the extract's `columns`. Absent for a count of records. */
+  column?: string;
+  /** From 0 to 1, for `percentile_cont` and `percentile_disc`. */
+  percentile?: number;
+  where?: Filters;
+  /** `all` ignores the reader's filters and the grouping. */
+  scope?: "all";
+}
+
+export type Tile = KpiTile | ChartTile | TableTile | FilterTile | TextTile;
+
+interface DataTile {
+  w: number;
+  dataset: string;
+  title?: string;
+  note?: string;
+  height?: number;
+}
+
+export interface KpiTile extends DataTile {
+  type: "kpi";
+  measure: string;
+}
+
+export interface ChartTile extends DataTile {
+  type: "chart";
+  chart: "bar" | "hbar" | "line" | "area";
+  x: string;
+  /** One, which `series` may split, or up to four. */
+  measures: string[];
+  series?: string;
+  sort?: "value-desc" | "value-asc";
+  limit?: number;
+  other: boolean;
+  crossFilter: boolean;
+}
+
+export interface TableTile extends DataTile {
+  type: "table";
+  /** Up to three dimensions, each with an optional grain. */
+  by: string[];
+  measures: string[];
+  /** As a query's. */
+  sort?: string;
+  limit?: number;
+  other: boolean;
+}
+
+export interface FilterTile {
+  type: "filter";
+  w: number;
+  /** The dataset whose members the menu lists. The filter reaches every dataset with the dimension. */
+  dataset: string;
+  dimension: string;
+  label: string;
+  select: "single" | "multi" | "range";
+  default?: Filter | RelativeWindow;
+}
+
+/** `last 30 days`: complete units before today in the view's time zone. */
+export interface RelativeWindow {
+  last: number;
+  unit: "day" | "week" | "month" | "quarter" | "year";
+}
+
+export interface TextTile {
+  type: "text";
+  w: number;
+  title?: string;
+  /** The author's Markdown, rendered with raw HTML and unsafe links escaped. */
+  html: string;
+}

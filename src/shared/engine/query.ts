@@ -1,0 +1,59 @@
+/** A member or a figure. A number is a decimal string where a double would lose digits; a date is `YYYY-MM-DD`. */
+export type Value = string | number | boolean | null;
+
+/** The conditions that are present must all hold. */
+export interface Filter {
+  in?: Value[];
+  not_in?: Value[];
+  from?: string | number;
+  to?: string | number;
+  contains?: string;
+}
+
+/** By dimension. A key may carry a grain (`day:month`), and then its values name buckets. */
+export type Filters = Record<string, Filter>;
+
+export const GRAINS = ["day", "week", "month", "quarter", "year"] as const;
+export type Grain = (typeof GRAINS)[number];
+
+export interface Query {
+  dataset?: string;
+  /** Dimensions, each with an optional grain. A result row names `day:month` as `day`. */
+  by?: string[];
+  measures?: string[];
+  /** These replace the page's filters on the same dimensions; `{}` lifts one. */
+  filters?: Filters;
+  /** A measure or one of `by`, then `:asc` or `:desc`. Nulls come last either way. */
+  sort?: string;
+  limit?: number;
+  other?: boolean;
+}
+
+export interface PageQuery {
+  snapshot?: string;
+  filters?: Filters;
+  queries: Query[];
+}
+
+export interface Result {
+  rows: Record<string, Value>[];
+  total_rows: number;
+  /** Present when it was asked for and `limit` left groups out. */
+  other?: Record<string, Value>;
+  ignored_filters?: string[];
+  unavailable?: { measure: string; reason: string }[];
+}
+
+/** The body of a `/query` answer. */
+export interface PageAnswer {
+  snapshot: string;
+  refreshed_at: string;
+  results: Result[];
+}
+
+/** What a reader may see: filters that apply before all others and can't be lifted. */
+export interface Grant {
+  filters: Filters;
+}
+
+export const FULL_ACCESS: Grant = { filters: {} };

@@ -1,0 +1,57 @@
+/** The types that Islet can carry. `text` also stands for those that read well as text, such as uuid and enums. */
+export type ColumnType = "text" | "boolean" | "decimal" | "double" | "date" | "timestamp" | "timestamptz";
+
+export interface ResultColumn {
+  name: string;
+  /** `decimal` covers integers too. Null: a type that Islet can't carry. */
+  type: ColumnType | null;
+  /** The source's own name for the type, for messages. */
+  typeName: string;
+}
+
+/**
+ * Rows as UTF-8 text, with no object for a row or a cell. Cell `c` of row `r` is `bytes[starts[i]..ends[i])`
+ * with `i = r * columns + c`, and is NULL where `ends[i]` is -1. Numbers are decimal text, dates `YYYY-MM-DD`.
+ * The arrays may be reused once the next batch is asked for.
+ */
+export interface Batch {
+  rows: number;
+  columns: number;
+  bytes: Uint8Array;
+  starts: Int32Array;
+  ends: Int32Array;
+}
+
+export interface Limits {
+  timeoutMs: number;
+}
+
+/** The SQL that differs between warehouses. Arguments named `value` are SQL expressions. */
+export interface Dialect {
+  quote(name: string): string;
+  /** An author's statement as text that can stand between parentheses. */
+  subquery(sql: string): string;
+  /** A column as Islet reads it: numbers and dates as they are, the rest as text that sorts as the values do. */
+  carry(value: string, type: ColumnType): string;
+  /** The day on which a value falls in `timezone`. */
+  day(value: string, type: ColumnType, timezone: string): string;
+  /** Text that compares by code point. */
+  byCodePoint(value: string): string;
+  asText(value: string): string;
+  /** A `with` clause whose statement runs once however often it is read. */
+  once(name: string, sql: string): string;
+}
+
+/**
+ * One read-only transaction: all statements see the same data. Failures are 422 Refusals with the code `sql`,
+ * `sql_timeout` or, when the source can't be reached or the link is lost, `connection`.
+ */
+export interface Source {
+  dialect: Dialect;
+  /** Prepares an author's text alone, which proves that it is one statement. Call it before wrapping that text. */
+  describe(sql: string, limits: Limits): Promise<ResultColumn[]>;
+  /** After a failure or an early exit from the loop, the source is good only for `close`. */
+  read(sql: string, limits: Limits): AsyncIterable<Batch>;
+  /** Stops whatever still runs. Never throws. */
+  close(): Promise<void>;
+}
