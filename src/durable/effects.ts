@@ -1,0 +1,38 @@
+import type { Attempt } from "../shared/runs/attempt-api.ts";
+import type { Effects } from "../shared/runs/coordinator.ts";
+import type { State } from "../shared/runs/state.ts";
+import { extractsDocument, pointerDocument, viewDocument } from "../shared/storage/documents.ts";
+import { deletePrefix } from "../shared/storage/r2-files.ts";
+
+export interface DashboardEnv {
+  SNAPSHOTS: R2Bucket;
+  REFRESH_QUEUE: Queue<Attempt>;
+}
+
+const STATE_KEY = "state";
+
+export function platformEffects(storage: DurableObjectStorage, { SNAPSHOTS, REFRESH_QUEUE }: DashboardEnv): Effects {
+  return {
+    now: () => Date.now(),
+    newId: () => crypto.randomUUID(),
+    sleep: (ms) => scheduler.wait(ms),
+    log: (error) => console.error(error),
+    load: () => storage.kv.get<State>(STATE_KEY),
+    // Writes with no await between them commit together, and the output gate holds all else until they have.
+    save(state, alarmAt) {
+      storage.kv.put(STATE_KEY, state);
+      void (alarmAt === null ? storage.deleteAlarm() : storage.setAlarm(alarmAt));
+    },
+    async send(attempt) {
+      await REFRESH_QUEUE.send(attempt);
+    },
+    async writeRevision(dashboard, revision, view, extracts) {
+      await Promise.all([
+        viewDocument(SNAPSHOTS, dashboard, revision).write(view),
+        extractsDocument(SNAPSHOTS, dashboard, revision).write(extracts),
+      ]);
+    },
+    writePointer: (link, pointer) => pointerDocument(SNAPSHOTS, link).write(pointer),
+    deletePrefix: (prefix) => deletePrefix(SNAPSHOTS, prefix),
+  };
+}

@@ -1,0 +1,119 @@
+import type { Problem } from "../problems.ts";
+import { FORMAT } from "../storage/format.ts";
+import { revisionPrefix, snapshotPrefix } from "../storage/keys.ts";
+import type { Attempt, Job, Outcome } from "./attempt-api.ts";
+import { discard } from "./garbage.ts";
+import { discardAttempt, endRun, snapshotOf } from "./run-lifecycle.ts";
+import { type ActiveRun, type Live, type State, type Target, timestamp } from "./state.ts";
+
+const MAX_ATTEMPTS = 3;
+const CHECK_MS = 4000;
+/** Counted in checks and not in time, so that a host that stalls as a whole doesn't lose its attempts. */
+const SILENT_CHECKS = 3;
+/** With doubling waits, about an hour. */
+const MAX_SENDS = 18;
+const MAX_RESEND_MS = 5 * 60_000;
+
+function current(state: State, attempt: Attempt): ActiveRun | undefined {
+  return state.active?.id === attempt.run && state.active.attempt === attempt.number ? state.active : undefined;
+}
+
+/** A run reads whatever is wanted when it begins; a change of fingerprint after that supersedes it. */
+export function beginAttempt(state: State, attempt: Attempt, now: number): Job | null {
+  const run = current(state, attempt);
+  const { target, live } = state;
+  if (!run || run.begun || !target) return null;
+  run.begun = true;
+  run.startedAt ??= timestamp(now);
+  run.unanswered = 0;
+  run.checkAt = now + CHECK_MS;
+  return {
+    revision: target.revision,
+    connectionId: target.connectionId,
+    snapshot: snapshotOf(run),
+    previous: live?.fingerprint === target.fingerprint ? live.id : null,
+  };
+}
+
+export function noteHeartbeat(state: State, attempt: Attempt, rows: number): boolean {
+  const run = current(state, attempt);
+  if (!run?.begun) return false;
+  run.rows = rows;
+  run.unanswered = 0;
+  return true;
+}
+
+export function finishAttempt(state: State, attempt: Attempt, outcome: Outcome, now: number): void {
+  const run = current(state, attempt);
+  if (!run?.begun || !state.target) return;
+  if (outcome.kind === "failed") {
+    if (outcome.retry) retryOrFail(state, run, now, outcome.problems);
+    else endRun(state, run, now, "failed", outcome.problems);
+    return;
+  }
+  run.rows = Object.values(outcome.rows).reduce((sum, rows) => sum + rows, 0);
+  const emptied = run.force ? [] : emptiedDatasets(state.live, outcome.rows);
+  if (emptied.length > 0) {
+    endRun(state, run, now, "held", emptied.map(noRows));
+  } else {
+    land(state, state.target, { id: snapshotOf(run), rows: outcome.rows }, now);
+    endRun(state, run, now, "landed", outcome.warnings);
+  }
+}
+
+/** Restarts a silent attempt. Returns the message to send, if one is due. */
+export function checkAttempt(state: State, now: number): Attempt | undefined {
+  const run = state.active;
+  if (!run || !state.target || now < run.checkAt) return undefined;
+  if (run.begun) {
+    run.checkAt = now + CHECK_MS;
+    // Each attempt is given longer, in case the last was only slow.
+    if (++run.unanswered <= SILENT_CHECKS * run.attempt) return undefined;
+    retryOrFail(state, run, now, [interrupted(`The refresh stopped without a result ${MAX_ATTEMPTS} times.`)]);
+  } else if (run.unanswered < MAX_SENDS) {
+    run.checkAt = now + Math.min(CHECK_MS * 2 ** run.unanswered++, MAX_RESEND_MS);
+    return { format: FORMAT, dashboard: state.target.id, run: run.id, number: run.attempt };
+  } else {
+    endRun(state, run, now, "failed", [interrupted("No refresh Worker took the run from the queue.")]);
+  }
+  return checkAttempt(state, now);
+}
+
+function retryOrFail(state: State, run: ActiveRun, now: number, problems: Problem[]): void {
+  if (run.attempt >= MAX_ATTEMPTS) {
+    endRun(state, run, now, "failed", problems);
+  } else {
+    discardAttempt(state, run, now);
+    state.active = { ...run, attempt: run.attempt + 1, rows: 0, begun: false, unanswered: 0, checkAt: now };
+  }
+}
+
+function land(state: State, target: Target, snapshot: Pick<Live, "id" | "rows">, now: number): void {
+  const { id, revision, version, fingerprint } = target;
+  const old = state.live;
+  if (old) {
+    discard(state, now, snapshotPrefix(id, old.id), { id: old.id, refreshedAt: old.refreshedAt });
+    if (old.revision !== revision) discard(state, now, revisionPrefix(id, old.revision));
+    // The new view can't be answered from snapshots of other extracts.
+    if (old.fingerprint !== fingerprint) for (const garbage of state.garbage) garbage.snapshot = undefined;
+  }
+  state.live = { ...snapshot, refreshedAt: timestamp(now), revision, version, fingerprint };
+  state.dueAt = state.nextRefreshAt;
+}
+
+/** The datasets whose figures a land would replace with nothing. */
+function emptiedDatasets(live: Live | null, rows: Record<string, number>): string[] {
+  const hadRows = Object.keys(live?.rows ?? {}).filter((key) => live?.rows[key] !== 0);
+  const empty = Object.keys(rows).filter((key) => rows[key] === 0);
+  const allEmpty = empty.length === Object.keys(rows).length;
+  return allEmpty && hadRows.length > 0 ? empty : empty.filter((key) => hadRows.includes(key));
+}
+
+function noRows(dataset: string): Problem {
+  const message = `The statement of ${dataset} returned no rows, so the last figures stay up. Refresh with force to land it.`;
+  return { code: "no_rows", path: `/datasets/${dataset}/sql`, message };
+}
+
+function interrupted(message: string): Problem {
+  return { code: "interrupted", path: "", message };
+}

@@ -1,0 +1,190 @@
+import type { Extract } from "../compile/extract.ts";
+import type { View } from "../compile/view.ts";
+import { checkFormat } from "../storage/format.ts";
+import { POINTER_REUSE_MS, type Pointer } from "../storage/pointer.ts";
+import type { Attempt, AttemptApi, Job, Outcome } from "./attempt-api.ts";
+import { beginAttempt, checkAttempt, finishAttempt, noteHeartbeat } from "./attempts.ts";
+import type { DashboardApi, DashboardStatus, Run, Wanted } from "./dashboard-api.ts";
+import { pointerOf, runsOf, statusOf } from "./projections.ts";
+import { requestRun } from "./run-lifecycle.ts";
+import { initialState, type Moment, type State } from "./state.ts";
+import { isNewer, removeTarget, retarget, runSchedule } from "./targets.ts";
+
+/** All that a dashboard's object does to the world. */
+export interface Effects {
+  now(): number;
+  newId(): string;
+  sleep(ms: number): Promise<void>;
+  log(error: unknown): void;
+  load(): State | undefined;
+  /** Stores both or neither, before any later effect can be seen. */
+  save(state: State, alarmAt: number | null): void;
+  send(attempt: Attempt): Promise<void>;
+  writeRevision(dashboard: string, revision: number, view: View, extracts: Extract[]): Promise<void>;
+  /** Null writes a tombstone. */
+  writePointer(link: string, pointer: Pointer | null): Promise<void>;
+  deletePrefix(prefix: string): Promise<void>;
+}
+
+/** R2 refuses a second write to a key within a second. */
+const WRITE_SPACING_MS = 1100;
+const WRITE_TRIES = 3;
+const POINTER_RETRY_MS = 3000;
+const SWEEP_RETRY_MS = 60_000;
+
+/**
+ * A dashboard's runs, schedule and live snapshot. Every call first changes and saves the state in one step, then
+ * brings the queue and the bucket into line with it. Whatever that leaves undone, the alarm does.
+ */
+export class Coordinator implements DashboardApi, AttemptApi {
+  private state: State;
+  private readonly syncs = serial();
+  private readonly pointerWrites = serial();
+
+  constructor(private readonly effects: Effects) {
+    this.state = checkFormat(effects.load() ?? initialState(), "A dashboard's state");
+  }
+
+  async sync({ view, extracts, ...target }: Wanted): Promise<DashboardStatus> {
+    await this.syncs(async () => {
+      if (!isNewer(this.state, target.revision)) return;
+      await this.persistently(() => this.effects.writeRevision(target.id, target.revision, view, extracts));
+      this.change((state, moment) => retarget(state, target, moment));
+    });
+    await this.reconcile();
+    return statusOf(this.state);
+  }
+
+  async refresh({ force = false }: { force?: boolean } = {}): Promise<string | null> {
+    if (!this.state.target) return null;
+    const run = this.change((state, moment) => requestRun(state, moment, force));
+    await this.reconcile();
+    return run;
+  }
+
+  async status(): Promise<DashboardStatus> {
+    return statusOf(this.state);
+  }
+
+  async runs(): Promise<Run[]> {
+    return runsOf(this.state);
+  }
+
+  async remove(): Promise<void> {
+    await this.syncs(async () => this.change((state, { now }) => removeTarget(state, now)));
+    await this.reconcile();
+  }
+
+  async begin(attempt: Attempt): Promise<Job | null> {
+    return this.change((state, { now }) => beginAttempt(state, attempt, now));
+  }
+
+  /** Not saved by itself: the next check saves it, and the next heartbeat makes up for a lost one. */
+  async heartbeat(attempt: Attempt, rows: number): Promise<boolean> {
+    return noteHeartbeat(this.state, attempt, rows);
+  }
+
+  async finish(attempt: Attempt, outcome: Outcome): Promise<void> {
+    this.change((state, { now }) => finishAttempt(state, attempt, outcome, now));
+    await this.reconcile();
+  }
+
+  async alarm(): Promise<void> {
+    await this.reconcile();
+    await this.sweep();
+  }
+
+  /** Works on a copy, so that a change that throws leaves no trace. */
+  private change<T>(apply: (state: State, moment: Moment) => T): T {
+    const now = this.effects.now();
+    const state = structuredClone(this.state);
+    const result = apply(state, { now, newId: () => this.effects.newId() });
+    state.pointerBehind ||= projection(state) !== projection(this.state);
+    this.effects.save(state, nextAlarm(state, now));
+    this.state = state;
+    return result;
+  }
+
+  private async reconcile(): Promise<void> {
+    const message = this.change((state, moment) => {
+      runSchedule(state, moment);
+      return checkAttempt(state, moment.now);
+    });
+    const log = (error: unknown): void => this.effects.log(error);
+    await Promise.all([
+      message && this.effects.send(message).catch(log),
+      this.pointerWrites(() => this.writePointers()).catch(log),
+    ]);
+  }
+
+  private async writePointers(): Promise<void> {
+    const written = this.state;
+    if (!isBehind(written)) return;
+    const pointer = pointerOf(written);
+    const { target, closedLinks, unshownRuns, shown } = written;
+    for (const link of closedLinks) await this.persistently(() => this.effects.writePointer(link, null));
+    if (target && written.pointerBehind) await this.persistently(() => this.effects.writePointer(target.link, pointer));
+    // Readers reuse only a pointer that has a live snapshot.
+    if (shown?.live || closedLinks.length > 0) await this.effects.sleep(POINTER_REUSE_MS);
+    this.change((state) => {
+      if (!state.removed) state.shown = pointer;
+      state.closedLinks = state.closedLinks.filter((link) => !closedLinks.includes(link));
+      state.unshownRuns = state.unshownRuns.filter((run) => !unshownRuns.includes(run));
+      state.pointerBehind = projection(state) !== projection(written);
+    });
+  }
+
+  private async sweep(): Promise<void> {
+    // A pointer that is behind may still name these files.
+    if (isBehind(this.state)) return;
+    const due = this.state.garbage.filter(({ sweepAt }) => sweepAt <= this.effects.now());
+    for (const { prefix } of due) {
+      try {
+        await this.effects.deletePrefix(prefix);
+        this.change((state) => {
+          state.garbage = state.garbage.filter((garbage) => garbage.prefix !== prefix);
+        });
+      } catch (error) {
+        this.effects.log(error);
+        this.change((state, { now }) => {
+          for (const garbage of state.garbage) if (garbage.prefix === prefix) garbage.sweepAt = now + SWEEP_RETRY_MS;
+        });
+      }
+    }
+  }
+
+  private async persistently(write: () => Promise<void>): Promise<void> {
+    for (let tries = 1; ; tries++) {
+      try {
+        return await write();
+      } catch (error) {
+        if (tries === WRITE_TRIES) throw error;
+        await this.effects.sleep(WRITE_SPACING_MS);
+      }
+    }
+  }
+}
+
+function projection(state: State): string {
+  return JSON.stringify([state.target?.link, pointerOf(state)]);
+}
+
+function isBehind(state: State): boolean {
+  return state.pointerBehind || state.closedLinks.length > 0 || state.unshownRuns.length > 0;
+}
+
+function nextAlarm(state: State, now: number): number | null {
+  const storage = isBehind(state) ? [now + POINTER_RETRY_MS] : state.garbage.map(({ sweepAt }) => sweepAt);
+  const times = [state.active?.checkAt, state.nextRefreshAt, ...storage].filter((time) => typeof time === "number");
+  return times.length > 0 ? Math.max(now, Math.min(...times)) : null;
+}
+
+/** Runs tasks one after another. */
+function serial(): (task: () => Promise<void>) => Promise<void> {
+  let last = Promise.resolve();
+  return (task) => {
+    const result = last.then(task);
+    last = result.catch(() => {});
+    return result;
+  };
+}

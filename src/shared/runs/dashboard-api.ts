@@ -1,0 +1,57 @@
+import type { Extract } from "../compile/extract.ts";
+import type { View } from "../compile/view.ts";
+import type { Problem } from "../problems.ts";
+
+/** What the author wants, as the control plane last committed it. */
+export interface Wanted {
+  /** Never reused. It names the object and the dashboard's files. */
+  id: string;
+  /** Grows with every change to anything here. A sync that is not newer changes nothing. */
+  revision: number;
+  version: number;
+  /** The secret in `/d/LINK`: letters, digits, `-` and `_`. */
+  link: string;
+  view: View;
+  extracts: Extract[];
+  connectionId: string;
+  /** Equal for versions that can be answered from the same snapshot. */
+  fingerprint: string;
+  cron: string | null;
+  timezone: string;
+}
+
+export type DashboardState = "updating" | "ready" | "failed";
+export type RunStatus = "queued" | "running" | "landed" | "held" | "failed" | "superseded";
+
+export interface Run {
+  id: string;
+  status: RunStatus;
+  started_at: string | null;
+  finished_at: string | null;
+  /** Read so far, over all datasets. */
+  rows: number;
+  /** Why it failed or was held. A landed run has its warnings here. */
+  problems: Problem[];
+}
+
+export interface DashboardStatus {
+  live_version: number | null;
+  state: DashboardState;
+  snapshot: string | null;
+  refreshed_at: string | null;
+  next_refresh_at: string | null;
+  last_run: Run | null;
+}
+
+/** What `api` asks of a dashboard's object. Whatever these report, readers can already see. */
+export interface DashboardApi {
+  /** Idempotent. Starts a run unless the live snapshot fits, and wakes whatever is overdue. */
+  sync(wanted: Wanted): Promise<DashboardStatus>;
+  /** The run's id; null if the dashboard was never synced or is removed. */
+  refresh(options?: { force?: boolean }): Promise<string | null>;
+  status(): Promise<DashboardStatus>;
+  /** Newest first. */
+  runs(): Promise<Run[]>;
+  /** Idempotent and final: no later sync brings the dashboard back. */
+  remove(): Promise<void>;
+}

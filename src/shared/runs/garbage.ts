@@ -1,0 +1,12 @@
+import type { LandedSnapshot } from "../storage/pointer.ts";
+import type { State } from "./state.ts";
+
+/** Longer than any attempt can go on writing, or any query go on reading. */
+const KEEP_MS = 60 * 60_000;
+/** Past this many, the oldest go early, so that a burst of refreshes can't fill the bucket or the state. */
+const MAX_KEPT = 200;
+
+export function discard(state: State, now: number, prefix: string, snapshot?: LandedSnapshot): void {
+  state.garbage.push({ prefix, sweepAt: now + KEEP_MS, snapshot });
+  for (const oldest of state.garbage.slice(0, -MAX_KEPT)) oldest.sweepAt = Math.min(oldest.sweepAt, now);
+}

@@ -1,0 +1,58 @@
+import type { Problem } from "../problems.ts";
+import { snapshotPrefix } from "../storage/keys.ts";
+import type { RunStatus } from "./dashboard-api.ts";
+import { discard } from "./garbage.ts";
+import type { ActiveRun, Moment, OpenRun, State } from "./state.ts";
+import { timestamp } from "./state.ts";
+
+// Together these keep the state well inside a 2 MB row.
+const MAX_ENDED_RUNS = 50;
+const MAX_PROBLEMS = 16;
+const MAX_MESSAGE_LENGTH = 600;
+
+/** Returns the id of a run that will read the source after now. */
+export function requestRun(state: State, moment: Moment, force: boolean): string {
+  state.active ??= activate({ id: moment.newId(), force }, moment.now);
+  if (state.active.begun) state.waiting ??= { id: moment.newId(), force };
+  const run = state.waiting ?? state.active;
+  run.force ||= force;
+  return run.id;
+}
+
+function activate(run: OpenRun, now: number): ActiveRun {
+  return { ...run, attempt: 1, startedAt: null, rows: 0, begun: false, unanswered: 0, checkAt: now };
+}
+
+/** Each attempt writes under keys of its own. */
+export function snapshotOf(run: ActiveRun): string {
+  return `${run.id}-${run.attempt}`;
+}
+
+export function discardAttempt(state: State, run: ActiveRun, now: number): void {
+  if (run.begun && state.target) discard(state, now, snapshotPrefix(state.target.id, snapshotOf(run)));
+}
+
+/** Moves the active run to the history, and starts the one that waits. */
+export function endRun(state: State, run: ActiveRun, now: number, status: RunStatus, problems: Problem[]): void {
+  if (status !== "landed") discardAttempt(state, run, now);
+  if (status !== "superseded") {
+    state.failing = status !== "landed";
+    state.unshownRuns.push(run.id);
+  }
+  const ended = {
+    id: run.id,
+    status,
+    started_at: run.startedAt,
+    finished_at: timestamp(now),
+    rows: run.rows,
+    problems: problems.slice(0, MAX_PROBLEMS).map(shorten),
+  };
+  state.ended = [ended, ...state.ended].slice(0, MAX_ENDED_RUNS);
+  state.active = state.waiting && activate(state.waiting, now);
+  state.waiting = null;
+}
+
+function shorten(problem: Problem): Problem {
+  if (problem.message.length <= MAX_MESSAGE_LENGTH) return problem;
+  return { ...problem, message: `${problem.message.slice(0, MAX_MESSAGE_LENGTH)}…` };
+}

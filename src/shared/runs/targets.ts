@@ -1,0 +1,63 @@
+import { dashboardPrefix, pointerKey, revisionPrefix } from "../storage/keys.ts";
+import { discard } from "./garbage.ts";
+import { endRun, requestRun } from "./run-lifecycle.ts";
+import { nextScheduled } from "./schedule.ts";
+import { initialState, type Moment, type State, type Target } from "./state.ts";
+
+export function isNewer(state: State, revision: number): boolean {
+  return !state.removed && (state.target === null || revision > state.target.revision);
+}
+
+/** Takes on what the author now wants. */
+export function retarget(state: State, target: Target, moment: Moment): void {
+  const { now } = moment;
+  const old = state.target;
+  if (old?.cron !== target.cron || old.timezone !== target.timezone) {
+    state.dueAt = state.nextRefreshAt = nextScheduled(target, now);
+  }
+  state.target = target;
+  if (old && old.link !== target.link) closeLink(state, old.link, now);
+
+  const named = new Set([old?.revision, state.live?.revision]);
+  const fits = state.live?.fingerprint === target.fingerprint;
+  if (state.live && fits) state.live = { ...state.live, revision: target.revision, version: target.version };
+  for (const revision of named) {
+    if (revision !== undefined && revision !== state.live?.revision) {
+      discard(state, now, revisionPrefix(target.id, revision));
+    }
+  }
+
+  if (old?.fingerprint !== target.fingerprint) redirectRuns(state, moment);
+  // A change may be the cure for a failure, so it is worth another run.
+  if (!state.active && (!fits || state.failing)) requestRun(state, moment, false);
+}
+
+/** What is being read no longer fits. The request behind it still stands, but its `force` was meant for other data. */
+function redirectRuns(state: State, moment: Moment): void {
+  if (state.active?.begun) {
+    endRun(state, state.active, moment.now, "superseded", []);
+    requestRun(state, moment, false);
+  }
+  for (const run of [state.active, state.waiting]) if (run) run.force = false;
+}
+
+function closeLink(state: State, link: string, now: number): void {
+  state.closedLinks.push(link);
+  discard(state, now, pointerKey(link));
+}
+
+/** Leaves only what is needed to close the links, sweep the files and turn away a late sync. */
+export function removeTarget(state: State, now: number): void {
+  const { target, closedLinks, garbage } = state;
+  Object.assign(state, initialState(), { removed: true, closedLinks, garbage });
+  if (!target) return;
+  closeLink(state, target.link, now);
+  discard(state, now, dashboardPrefix(target.id));
+}
+
+/** Times that were missed while nothing ran make one run between them. */
+export function runSchedule(state: State, moment: Moment): void {
+  if (!state.target || state.nextRefreshAt === null || moment.now < state.nextRefreshAt) return;
+  state.nextRefreshAt = nextScheduled(state.target, moment.now);
+  requestRun(state, moment, false);
+}

@@ -1,0 +1,56 @@
+import type { Extract } from "../compile/extract.ts";
+import type { View } from "../compile/view.ts";
+import type { Result } from "../engine/query.ts";
+import { checkFormat, FORMAT } from "./format.ts";
+import { pointerKey, revisionPrefix, snapshotPrefix } from "./keys.ts";
+import type { Pointer } from "./pointer.ts";
+
+/** A JSON value in the bucket, wrapped with its format version. */
+export class Document<T> {
+  constructor(
+    private readonly bucket: R2Bucket,
+    private readonly key: string,
+    /** For errors: a key may hold a link. */
+    private readonly what: string,
+  ) {}
+
+  async find(): Promise<{ value: T; bytes: number } | undefined> {
+    const object = await this.bucket.get(this.key);
+    if (!object) return undefined;
+    const { value } = checkFormat(await object.json<{ format: number; value: T }>(), this.what);
+    return { value, bytes: object.size };
+  }
+
+  async read(): Promise<{ value: T; bytes: number }> {
+    const found = await this.find();
+    if (!found) throw new Error(`${this.what} is missing`);
+    return found;
+  }
+
+  async write(value: T): Promise<void> {
+    await this.bucket.put(this.key, JSON.stringify({ format: FORMAT, value }));
+  }
+}
+
+/** Null is a tombstone. */
+export function pointerDocument(bucket: R2Bucket, link: string): Document<Pointer | null> {
+  return new Document(bucket, pointerKey(link), "A pointer");
+}
+
+export function viewDocument(bucket: R2Bucket, dashboard: string, revision: number): Document<View> {
+  return new Document(bucket, `${revisionPrefix(dashboard, revision)}view.json`, `The view of ${dashboard}`);
+}
+
+/** Kept apart from the view, so that no SQL ever enters the Worker that readers reach. */
+export function extractsDocument(bucket: R2Bucket, dashboard: string, revision: number): Document<Extract[]> {
+  return new Document(bucket, `${revisionPrefix(dashboard, revision)}extracts.json`, `The SQL of ${dashboard}`);
+}
+
+/** The results are good only for the `answerKey` that they were stored with. */
+export function firstViewDocument(
+  bucket: R2Bucket,
+  dashboard: string,
+  snapshot: string,
+): Document<{ key: string; results: Result[] }> {
+  return new Document(bucket, `${snapshotPrefix(dashboard, snapshot)}first-view.json`, `The first view of ${snapshot}`);
+}

@@ -1,0 +1,25 @@
+import type { DashboardState } from "../runs/dashboard-api.ts";
+
+/** How long a reader may reuse a pointer. The object waits this long after a write before it reports the change. */
+export const POINTER_REUSE_MS = 200;
+
+export interface LandedSnapshot {
+  id: string;
+  refreshedAt: string;
+}
+
+/** What a link shows: the object's state, as far as readers need it. */
+export interface Pointer {
+  dashboard: string;
+  /** Names the view: the live one, or before the first land the wanted one. */
+  revision: number;
+  version: number;
+  state: DashboardState;
+  live: LandedSnapshot | null;
+  /** Replaced snapshots that fit the view and are not swept yet. A query may still pin one. */
+  earlier: LandedSnapshot[];
+  /** The last run was held or failed. */
+  stale: boolean;
+  /** In epoch milliseconds. Readers tell for themselves that a refresh is overdue, as the object may be what is down. */
+  overdueAt: number | null;
+}

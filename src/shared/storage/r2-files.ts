@@ -1,0 +1,41 @@
+import { refusal } from "../problems.ts";
+import type { ByteRange, Files } from "../snapshot/store.ts";
+
+export function snapshotGone(): Error {
+  return refusal(410, "snapshot_gone", "That snapshot is gone. Ask again without it for the current one.", "/snapshot");
+}
+
+/** The files under a prefix of the bucket. */
+export function r2Files(bucket: R2Bucket, prefix: string): Files {
+  return {
+    async read(name: string, range?: ByteRange): Promise<Uint8Array> {
+      // R2 refuses an empty range.
+      if (range?.length === 0) return new Uint8Array(0);
+      const object = await bucket.get(
+        prefix + name,
+        range && { range: { offset: range.offset, length: range.length } },
+      );
+      if (!object) throw snapshotGone();
+      return new Uint8Array(await object.arrayBuffer());
+    },
+  };
+}
+
+const MAX_KEYS_PER_DELETE = 1000;
+
+export async function deleteKeys(bucket: R2Bucket, keys: string[]): Promise<void> {
+  for (let start = 0; start < keys.length; start += MAX_KEYS_PER_DELETE) {
+    await bucket.delete(keys.slice(start, start + MAX_KEYS_PER_DELETE));
+  }
+}
+
+export async function deletePrefix(bucket: R2Bucket, prefix: string): Promise<void> {
+  for (let more = true; more; ) {
+    const { objects, truncated } = await bucket.list({ prefix });
+    await deleteKeys(
+      bucket,
+      objects.map(({ key }) => key),
+    );
+    more = truncated;
+  }
+}

@@ -1,0 +1,72 @@
+import type { FileWriter, Sink } from "../snapshot/store.ts";
+import { deleteKeys, r2Files } from "./r2-files.ts";
+
+/** R2's smallest part. All parts but the last must be the same size. */
+const PART_BYTES = 5 * 1024 * 1024;
+
+/** Writes files under a prefix of the bucket. It holds one part's buffer for each file that is open at once. */
+export function r2Sink(bucket: R2Bucket, prefix: string): Sink {
+  const spareBuffers: Uint8Array[] = [];
+  return {
+    ...r2Files(bucket, prefix),
+    create: (name: string): FileWriter => new PartWriter(bucket, prefix + name, spareBuffers),
+    async put(name: string, bytes: Uint8Array): Promise<void> {
+      await bucket.put(prefix + name, bytes);
+    },
+    remove: (names: string[]): Promise<void> =>
+      deleteKeys(
+        bucket,
+        names.map((name) => prefix + name),
+      ),
+  };
+}
+
+class PartWriter implements FileWriter {
+  private buffer: Uint8Array | undefined;
+  private filled = 0;
+  private upload: R2MultipartUpload | undefined;
+  private readonly parts: R2UploadedPart[] = [];
+
+  constructor(
+    private readonly bucket: R2Bucket,
+    private readonly key: string,
+    private readonly spareBuffers: Uint8Array[],
+  ) {}
+
+  async write(bytes: Uint8Array): Promise<void> {
+    this.buffer ??= this.spareBuffers.pop() ?? new Uint8Array(PART_BYTES);
+    for (let taken = 0; taken < bytes.length; ) {
+      // A full buffer goes out only once more bytes come, so the last part is never empty.
+      if (this.filled === PART_BYTES) await this.uploadPart(this.buffer);
+      const piece = bytes.subarray(taken, taken + PART_BYTES - this.filled);
+      this.buffer.set(piece, this.filled);
+      this.filled += piece.length;
+      taken += piece.length;
+    }
+  }
+
+  async close(): Promise<void> {
+    const rest = this.buffer?.subarray(0, this.filled) ?? new Uint8Array(0);
+    if (this.upload) {
+      await this.uploadPart(rest);
+      await this.upload.complete(this.parts);
+    } else {
+      await this.bucket.put(this.key, rest);
+    }
+    if (this.buffer) this.spareBuffers.push(this.buffer);
+    this.buffer = this.upload = undefined;
+  }
+
+  async abort(): Promise<void> {
+    const upload = this.upload;
+    this.buffer = this.upload = undefined;
+    // A failure here would hide the one that led to it, and R2 drops unfinished uploads by itself.
+    await upload?.abort().catch(console.error);
+  }
+
+  private async uploadPart(bytes: Uint8Array): Promise<void> {
+    this.upload ??= await this.bucket.createMultipartUpload(this.key);
+    this.parts.push(await this.upload.uploadPart(this.parts.length + 1, bytes));
+    this.filled = 0;
+  }
+}
