@@ -1,0 +1,53 @@
+import { existsSync } from "node:fs";
+import { mkdir, rename, rm } from "node:fs/promises";
+import { PGlite } from "@electric-sql/pglite";
+import { eq } from "drizzle-orm";
+import { drizzle, type PgliteDatabase } from "drizzle-orm/pglite";
+import { migrate } from "drizzle-orm/pglite/migrator";
+import { tokens, workspaces } from "../../shared/db/schema.ts";
+import { newId, sha256 } from "../../shared/db/secrets.ts";
+import { type NeonServer, startNeonServer } from "./neon-server.ts";
+import { projectPath } from "./project.ts";
+
+/** The embedded database of workspaces, connections and versions. Authors' SQL never runs in it. */
+export async function startControlPlane(folder: string, adminToken: string): Promise<NeonServer> {
+  if (!existsSync(folder)) await createEmptyDatabase(folder);
+  const pglite = await PGlite.create(folder);
+  try {
+    const db = drizzle(pglite);
+    await migrate(db, { migrationsFolder: projectPath("migrations") });
+    await setAdminToken(db, adminToken);
+    const server = await startNeonServer(pglite);
+    return {
+      url: server.url,
+      async stop() {
+        await server.stop();
+        if (!pglite.closed) await pglite.close();
+      },
+    };
+  } catch (error) {
+    await pglite.close();
+    throw error;
+  }
+}
+
+/** Made under another name first, so that an interrupted start leaves no half-made database. */
+export async function createEmptyDatabase(folder: string): Promise<void> {
+  const draft = `${folder}.new`;
+  await rm(draft, { recursive: true, force: true });
+  await mkdir(draft, { recursive: true });
+  await (await PGlite.create(draft)).close();
+  await rename(draft, folder);
+}
+
+/** Makes the first workspace if there is none. A new admin token takes the place of the old. */
+async function setAdminToken(db: PgliteDatabase, token: string): Promise<void> {
+  const hash = await sha256(token);
+  await db.transaction(async (transaction) => {
+    const replaced = await transaction.update(tokens).set({ hash }).where(eq(tokens.admin, true)).returning();
+    if (replaced.length > 0) return;
+    const workspaceId = newId();
+    await transaction.insert(workspaces).values({ id: workspaceId, name: "default" });
+    await transaction.insert(tokens).values({ id: newId(), workspaceId, hash, admin: true });
+  });
+}

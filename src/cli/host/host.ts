@@ -1,0 +1,72 @@
+import { mkdir, rm, writeFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { newCredentialsKey } from "../../shared/db/credentials.ts";
+import { newToken } from "../../shared/db/secrets.ts";
+import { build } from "./build.ts";
+import { startControlPlane } from "./control-plane.ts";
+import { lockFolder } from "./lock.ts";
+import { checkPort } from "./port.ts";
+import { type Runtime, startRuntime } from "./runtime.ts";
+import { startSampleServer } from "./sample-server.ts";
+import { keepSecret } from "./secrets.ts";
+import { localWorkers } from "./worker-options.ts";
+
+export interface HostOptions {
+  /** 0 takes any free port. */
+  port: number;
+  data: string;
+  /** Opens workerd's inspector; 0 takes any free port. The Workers are `islet-api`, `islet-refresh` and `islet-read`. */
+  inspectorPort?: number;
+  /** More variables for every Worker. */
+  vars?: Record<string, string>;
+}
+
+export interface Host extends Runtime {
+  token: string;
+  dataDir: string;
+  /** The control plane's connection string, for Neon's driver. */
+  databaseUrl: string;
+  /** Takes the control plane's database away, as an outage would. */
+  stopControlPlane(): Promise<void>;
+}
+
+/** All of Islet on this machine: the Workers, their storage, the control plane and the sample data. */
+export async function startHost(options: HostOptions): Promise<Host> {
+  const dataDir = resolve(options.data);
+  const started: (() => Promise<void>)[] = [];
+
+  async function stop(): Promise<void> {
+    for (const stopPart of started.splice(0).reverse()) await stopPart().catch(console.error);
+  }
+
+  try {
+    await mkdir(dataDir, { recursive: true, mode: 0o700 });
+    started.push(await lockFolder(dataDir));
+    await checkPort(options.port);
+    const token = await keepSecret(join(dataDir, "token"), newToken);
+    const credentialsKey = await keepSecret(join(dataDir, "credentials.key"), newCredentialsKey);
+
+    const buildDir = join(dataDir, "build");
+    await rm(buildDir, { recursive: true, force: true });
+    await build(buildDir);
+    const sample = await startSampleServer(dataDir);
+    started.push(() => sample.stop());
+    const controlPlane = await startControlPlane(join(dataDir, "control-plane"), token);
+    started.push(controlPlane.stop);
+
+    const secrets = {
+      DATABASE_URL: controlPlane.url,
+      SAMPLE_DATABASE_URL: sample.url,
+      CREDENTIALS_KEY: credentialsKey,
+    };
+    const workers = await localWorkers(buildDir, secrets, options.vars ?? {});
+    const runtime = await startRuntime(workers, { ...options, stateDir: join(dataDir, "state") });
+    started.push(runtime.stop);
+
+    await writeFile(join(dataDir, "url"), runtime.url);
+    return { ...runtime, token, dataDir, databaseUrl: controlPlane.url, stopControlPlane: controlPlane.stop, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}

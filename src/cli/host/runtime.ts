@@ -1,0 +1,73 @@
+import type { ChildProcess } from "node:child_process";
+import { Cron } from "croner";
+import { Miniflare } from "miniflare";
+import type { WorkerName } from "./build.ts";
+import { LOOPBACK } from "./port.ts";
+import type { LocalWorker } from "./worker-options.ts";
+import { captureWorkerd, tieToThisProcess } from "./workerd-process.ts";
+
+export interface RuntimeOptions {
+  port: number;
+  stateDir: string;
+  inspectorPort?: number;
+}
+
+export interface Runtime {
+  url: string;
+  miniflare: Miniflare;
+  workerd: ChildProcess;
+  /** Fires the cron trigger now. */
+  fireCron(): Promise<void>;
+  stop(): Promise<void>;
+}
+
+/** Miniflare's child process is told from others by when it starts, so starts take turns. */
+let lastStart: Promise<unknown> = Promise.resolve();
+
+/** Runs the Workers on workerd, and fires their cron triggers. */
+export function startRuntime(workers: Record<WorkerName, LocalWorker>, options: RuntimeOptions): Promise<Runtime> {
+  const runtime = lastStart.then(() => start(workers, options));
+  lastStart = runtime.catch(() => {});
+  return runtime;
+}
+
+async function start(workers: Record<WorkerName, LocalWorker>, options: RuntimeOptions): Promise<Runtime> {
+  const { api, refresh, read } = workers;
+  // The public port leads straight into the read Worker, past miniflare's entry and asset routers, which add to
+  // every request's time. It is declared on a Worker with no assets, or miniflare would put a router back.
+  const publicSocket = { host: LOOPBACK, port: options.port, serviceName: read.name };
+  const miniflare = new Miniflare({
+    host: LOOPBACK,
+    port: 0,
+    cf: false,
+    logRequests: false,
+    inspectorPort: options.inspectorPort,
+    defaultPersistRoot: options.stateDir,
+    workers: [read.options, { ...api.options, unsafeDirectSockets: [publicSocket] }, refresh.options],
+  });
+  const workerd = await captureWorkerd(() => miniflare.ready).catch(async (error: unknown) => {
+    await miniflare.dispose().catch(() => {});
+    throw error;
+  });
+  tieToThisProcess(workerd);
+
+  async function fire(cron: string): Promise<void> {
+    await (await miniflare.getWorker(api.name)).scheduled({ cron });
+  }
+
+  const report = (error: unknown): void => console.error("The cron trigger failed:", error);
+  const jobs = api.crons.map((cron) => new Cron(cron, { timezone: "UTC", catch: report }, () => fire(cron)));
+
+  return {
+    url: (await miniflare.unsafeGetDirectURL(api.name)).origin,
+    miniflare,
+    workerd,
+    async fireCron() {
+      for (const cron of api.crons) await fire(cron);
+    },
+    async stop() {
+      for (const job of jobs) job.stop();
+      await miniflare.dispose();
+    },
+  };
+}

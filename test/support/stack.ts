@@ -1,0 +1,59 @@
+import { existsSync } from "node:fs";
+import { cp, mkdir, mkdtemp, rename, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import manifest from "../../package.json" with { type: "json" };
+import { createEmptyDatabase } from "../../src/cli/host/control-plane.ts";
+import { type Host, type HostOptions, startHost } from "../../src/cli/host/host.ts";
+import { projectPath } from "../../src/cli/host/project.ts";
+
+export interface StackOptions extends Partial<Omit<HostOptions, "data">> {
+  /** A folder that outlives `stop`, for restarts. Without it the stack has a temporary one. */
+  dataDir?: string;
+}
+
+export interface Stack extends Host {
+  /** An author's call. Text is sent as YAML, anything else as JSON. */
+  api(method: string, path: string, body?: unknown, headers?: Record<string, string>): Promise<Response>;
+}
+
+/** What `islet serve` runs, on a free port and with no examples. */
+export async function startStack({ dataDir, ...options }: StackOptions = {}): Promise<Stack> {
+  const data = dataDir ?? (await mkdtemp(join(tmpdir(), "islet-stack-")));
+  const discard = async () => void (dataDir ?? (await rm(data, { recursive: true, force: true })));
+  await copyEmptyDatabase(join(data, "control-plane"));
+  const host = await startHost({ port: 0, ...options, data }).catch(async (error) => {
+    await discard();
+    throw error;
+  });
+  return {
+    ...host,
+    api(method, path, body, headers) {
+      const isText = typeof body === "string";
+      return fetch(new URL(path, host.url), {
+        method,
+        headers: {
+          Authorization: `Bearer ${host.token}`,
+          ...(body !== undefined && { "Content-Type": isText ? "application/yaml" : "application/json" }),
+          ...headers,
+        },
+        body: isText ? body : JSON.stringify(body),
+      });
+    },
+    stop: () => host.stop().then(discard),
+  };
+}
+
+/** Making a database takes seconds and copying one does not, so all stacks start from one that is kept. */
+async function copyEmptyDatabase(target: string) {
+  if (existsSync(target)) return;
+  const kept = projectPath(".cache", `empty-pglite-${manifest.dependencies["@electric-sql/pglite"]}`);
+  if (!existsSync(kept)) {
+    await mkdir(projectPath(".cache"), { recursive: true });
+    const draft = `${kept}-${crypto.randomUUID()}`;
+    await createEmptyDatabase(draft);
+    // The rename fails if another test got there first.
+    await rename(draft, kept).catch(() => rm(draft, { recursive: true }));
+  }
+  await cp(kept, target, { recursive: true });
+}
