@@ -1,0 +1,59 @@
+import { html } from "hono/html";
+import type { View } from "../compile/view.ts";
+import { fieldLabel, fieldOf } from "../tiles/fields.ts";
+import { describeChoice } from "../tiles/filter.ts";
+import { defaultSelection, sameSelection } from "../tiles/selection.ts";
+import type { Html, PageContext } from "../tiles/tile.ts";
+
+/** Fixed words: a reader never sees a source's error. */
+export const NOTICES = {
+  stale: "This data may be out of date: its latest refresh did not complete.",
+  unreachable: "Some figures could not be loaded.",
+  gone: "This link is no longer active.",
+  badLink: "Some filters in this link do not fit this dashboard, and were not applied.",
+};
+export type Notice = keyof typeof NOTICES;
+
+export function notices(shown: Notice[]): Html {
+  const retry = html` <button type="button" class="link" data-action="retry">Try again</button>`;
+  return html`${shown.map((notice) => html`<p class="notice">${NOTICES[notice]}${notice === "unreachable" && retry}</p>`)}`;
+}
+
+const AGE_UNITS = [
+  ["day", 86_400_000],
+  ["hour", 3_600_000],
+  ["minute", 60_000],
+] as const;
+
+function ago(milliseconds: number): string {
+  const unit = AGE_UNITS.find(([, length]) => milliseconds >= length);
+  return unit ? new Intl.RelativeTimeFormat("en").format(-Math.floor(milliseconds / unit[1]), unit[0]) : "just now";
+}
+
+/** When the data was read. With `now`, also how long ago that is. */
+export function dataAge(refreshedAt: string, view: View, now?: Date): Html {
+  const date = new Date(refreshedAt);
+  const moment = new Intl.DateTimeFormat(view.locale, {
+    year: "numeric",
+    month: "short",
+    day: "numeric",
+    hour: "numeric",
+    minute: "2-digit",
+    timeZone: view.timezone,
+    timeZoneName: "short",
+  }).format(date);
+  return html`<strong>Updated${now && ` ${ago(now.getTime() - date.getTime())}`}</strong> <time datetime="${refreshedAt}">${moment}</time>`;
+}
+
+/** Chips for the filters that no filter tile shows, such as a click on a chart, and the way back to the defaults. */
+export function activeFilters(page: PageContext): Html {
+  const { view, selection } = page;
+  const chips = Object.keys(selection)
+    .filter((name) => !view.tiles.some((tile) => tile.type === "filter" && tile.dimension === name))
+    .map((name) => {
+      const choice = describeChoice(name, page);
+      return html`<button type="button" class="control active chip" data-action="clear" data-name="${name}" title="Remove this filter: ${choice?.full}"><span class="label">${fieldLabel(fieldOf(view, name))}</span> <span class="choice">${choice?.brief}</span></button>`;
+    });
+  const changed = !sameSelection(selection, defaultSelection(view));
+  return html`${chips}${changed && html`<button type="button" class="link" data-action="reset">Reset filters</button>`}`;
+}

@@ -1,0 +1,72 @@
+import { html, raw } from "hono/html";
+import { tileFrame } from "../tiles/frame.ts";
+import { pageContext, queriesByTile, resultsByTile } from "../tiles/queries.ts";
+import { defaultSelection } from "../tiles/selection.ts";
+import type { Html, PageContext } from "../tiles/tile.ts";
+import { activeFilters, dataAge, notices } from "./chrome.ts";
+import { PAGE_DATA_ID, type PageData } from "./page-data.ts";
+import { styleSheet } from "./style.ts";
+
+/** Runs before the first paint, so that a link with filters of its own never shows the first view's figures. */
+const HIDE_FIRST_VIEW = `if(location.hash.length>1)document.documentElement.classList.add("unanswered")`;
+
+const WAITING = {
+  updating: html`<div class="waiting" role="status"><i class="spinner"></i><h2>Updating</h2><p>The data is on its way. The dashboard will appear here by itself.</p></div>`,
+  failed: html`<div class="waiting" role="status"><h2>No data yet</h2><p>The data could not be loaded. The dashboard will appear here once its author has fixed that.</p></div>`,
+};
+
+/** Neighbouring filters share a bar. The first bar, or one of their own on top, also holds the chips. */
+function layOut(frames: Html[], page: PageContext): Html[] {
+  const groups: { isBar: boolean; frames: Html[] }[] = [];
+  page.view.tiles.forEach((tile, index) => {
+    const isBar = tile.type === "filter";
+    const last = groups.at(-1);
+    if (isBar && last?.isBar) last.frames.push(frames[index]);
+    else groups.push({ isBar, frames: [frames[index]] });
+  });
+  if (!groups.some((group) => group.isBar)) groups.unshift({ isBar: true, frames: [] });
+  groups.find((group) => group.isBar)?.frames.push(html`<div id="active">${activeFilters(page)}</div>`);
+  return groups.map(({ isBar, frames }) =>
+    isBar ? html`<div class="bar" role="group" aria-label="Filters">${frames}</div>` : frames[0],
+  );
+}
+
+function dashboard({ view, firstView }: PageData): Html {
+  const selection = defaultSelection(view);
+  const page = firstView
+    ? { view, selection, filters: firstView.query.filters ?? {} }
+    : pageContext(view, selection, new Date());
+  const results = firstView && resultsByTile(queriesByTile(page), firstView.answer.results);
+  const frames = view.tiles.map((tile, index) => tileFrame(tile, index, results?.[index], page));
+  return html`<div id="tiles">${layOut(frames, page)}</div>`;
+}
+
+/** The whole page. Its first figures need no script and no further request. */
+export function renderPage(data: PageData): string {
+  const { view, status, firstView } = data;
+  const waiting = status.state === "ready" ? undefined : WAITING[status.state];
+  const refreshedAt = firstView?.answer.refreshed_at ?? status.refreshed_at;
+  const json = JSON.stringify({ view, status, firstView }).replaceAll("<", "\\u003c");
+  return String(html`<!doctype html>
+<html lang="${view.locale}">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${view.title}</title>
+<link rel="icon" href="data:,">
+<style>${raw(styleSheet(view))}</style>
+<script>${raw(HIDE_FIRST_VIEW)}</script>
+${waiting && html`<noscript><meta http-equiv="refresh" content="5"></noscript>`}
+<script type="module" src="/assets/page.js"></script>
+</head>
+<body>
+<main>
+<header class="masthead"><div><h1>${view.title}</h1>${view.description && html`<p>${view.description}</p>`}</div>
+<p id="age">${refreshedAt && dataAge(refreshedAt, view)}</p></header>
+<div id="notices" role="status">${notices(status.stale && !waiting ? ["stale"] : [])}</div>
+${waiting ?? dashboard(data)}
+</main>
+<script type="application/json" id="${PAGE_DATA_ID}">${raw(json)}</script>
+</body>
+</html>`);
+}

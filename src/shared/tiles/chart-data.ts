@@ -1,0 +1,148 @@
+import type { ChartTile, MeasureView } from "../compile/view.ts";
+import { addBuckets } from "../engine/calendar.ts";
+import type { Result, Value } from "../engine/query.ts";
+import { chartResults, hasTimeAxis, highlighted, MAX_PERIODS, MAX_SERIES } from "./chart-queries.ts";
+import { type Field, fieldOf, isCount, measureOf } from "./fields.ts";
+import { memberFormatter, OTHER } from "./format.ts";
+import { cutNote, isCut } from "./markup.ts";
+import { sameMember } from "./selection.ts";
+import type { PageContext } from "./tile.ts";
+
+export interface Category {
+  label: string;
+  /** Absent for Other. */
+  member?: Value;
+  chosen: boolean;
+}
+
+export interface Series {
+  label: string;
+  measure: MeasureView;
+  /** A place in the palette. */
+  color: number;
+  /** One for each category. Undefined: not in the results, so not known. */
+  values: (Value | undefined)[];
+}
+
+/** A chart as plain data, from which both its picture and its table of values are made. */
+export interface ChartData {
+  x: Field;
+  timeAxis: boolean;
+  categories: Category[];
+  series: Series[];
+  /** Series of one unit share a panel, and so an axis. */
+  panels: Series[][];
+  notes: (string | false | undefined)[];
+}
+
+/** Every period from the first to the last, or undefined if they are too many to draw. */
+function allPeriods(days: string[], x: Field): string[] | undefined {
+  const periods = days.slice(0, 1);
+  while (periods.at(-1) !== days.at(-1)) {
+    if (periods.length >= MAX_PERIODS) return undefined;
+    periods.push(addBuckets(periods[periods.length - 1], x.grain, 1));
+  }
+  return periods;
+}
+
+function timeMembers(newestFirst: Value[], x: Field): { members: Value[]; evenlySpaced: boolean } {
+  const days = newestFirst.filter((member) => typeof member === "string").reverse();
+  const periods = allPeriods(days, x);
+  const undated = newestFirst.filter((member) => member === null);
+  return { members: [...(periods ?? days), ...undated], evenlySpaced: periods !== undefined };
+}
+
+/** Finds a figure by its members. A group that a whole result lacks has no records; in a cut one it is unknown. */
+function lookUp(
+  result: Result,
+  keys: string[],
+  whole: boolean,
+): (members: Value[], measure: MeasureView) => Value | undefined {
+  const rows = new Map(result.rows.map((row) => [JSON.stringify(keys.map((key) => row[key])), row]));
+  return (members, measure) => {
+    const row = rows.get(JSON.stringify(members));
+    if (row) return row[measure.key];
+    if (!whole) return undefined;
+    return isCount(measure) ? 0 : null;
+  };
+}
+
+function unitOf(measure: MeasureView): string {
+  const { kind = isCount(measure) ? "count" : "number", scale, currency } = measure.unit ?? {};
+  return [kind, scale === "cents" || scale === "points", currency].join();
+}
+
+function panelsOf(series: Series[]): Series[][] {
+  const units = new Set(series.map(({ measure }) => unitOf(measure)));
+  return [...units].map((unit) => series.filter(({ measure }) => unitOf(measure) === unit));
+}
+
+/** A member of `domains` keeps its colour whichever others the filters leave. */
+function colorsOf(members: Value[], { domains = [] }: Field): number[] {
+  const places = members.map((member) => domains.findIndex((declared) => sameMember(declared, member)));
+  return places.every((place) => place >= 0 && place < MAX_SERIES) ? places : members.map((_, index) => index);
+}
+
+export function chartData(tile: ChartTile, results: Result[], page: PageContext): ChartData {
+  const { view } = page;
+  const { axis, pairs, series: seriesList, otherBySeries } = chartResults(results);
+  const x = fieldOf(view, tile.x, tile.dataset);
+  const measures = tile.measures.map((key) => measureOf(view, key, tile.dataset));
+  const timeAxis = hasTimeAxis(tile, view);
+  const listed = axis.rows.map((row) => row[x.key]);
+  const { members, evenlySpaced } = timeAxis ? timeMembers(listed, x) : { members: listed, evenlySpaced: true };
+
+  const chosen = highlighted(tile, page);
+  const label = memberFormatter(x, view.locale);
+  const categories: Category[] = members.map((member) => ({
+    label: label(member),
+    member,
+    chosen: chosen.some((candidate) => sameMember(candidate, member)),
+  }));
+  if (axis.other) {
+    const taken = categories.some((category) => category.label.toLowerCase() === OTHER.toLowerCase());
+    categories.push({ label: taken ? "All the rest" : OTHER, chosen: false });
+  }
+
+  let series: Series[];
+  if (tile.series && pairs && seriesList) {
+    const field = fieldOf(view, tile.series, tile.dataset);
+    const [measure] = measures;
+    const names = seriesList.rows.map((row) => row[field.key]);
+    const colors = colorsOf(names, field);
+    const pair = lookUp(pairs, [x.key, field.key], !isCut(pairs));
+    const other = otherBySeries && lookUp(otherBySeries, [field.key], true);
+    const seriesLabel = memberFormatter(field, view.locale);
+    series = names.map((name, index) => ({
+      label: seriesLabel(name),
+      measure,
+      color: colors[index],
+      values: categories.map(({ member }) =>
+        member === undefined ? other?.([name], measure) : pair([member, name], measure),
+      ),
+    }));
+  } else {
+    // A limit cuts only the ends of a time axis, so a period missing between them is empty.
+    const figure = lookUp(axis, [x.key], true);
+    series = measures.map((measure, color) => ({
+      label: measure.label,
+      measure,
+      color,
+      values: categories.map(({ member }) =>
+        member === undefined ? axis.other?.[measure.key] : figure([member], measure),
+      ),
+    }));
+  }
+
+  const ranking = tile.sort && (tile.sort === "value-desc" ? "top" : "bottom");
+  const cut = cutNote(axis, timeAxis ? "latest" : (ranking ?? "first"), view.locale);
+  const seriesCut = seriesList && cutNote(seriesList, "top", view.locale);
+  const notes = [
+    cut && `${cut}.`,
+    seriesCut && `${seriesCut} series.`,
+    !evenlySpaced && "The dates span too many periods to draw, so those with no records are left out.",
+    series.some(({ values }) => values.includes(undefined)) && "This chart is cut: values shown as ? are not loaded.",
+    chosen.length > 0 && "The selection is highlighted; the rest is shown for comparison.",
+  ];
+  return { x, timeAxis, categories, series, panels: panelsOf(series), notes };
+}

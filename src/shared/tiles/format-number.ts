@@ -1,0 +1,68 @@
+import type { Unit } from "../compile/view.ts";
+
+type Options = Intl.NumberFormatOptions;
+type Decimal = number | string;
+
+/** The most that every engine's Intl accepts. */
+const MAX_DECIMALS = 20;
+
+// Making a format costs far more than using one, and a page needs few.
+const formats = new Map<string, Intl.NumberFormat>();
+const MAX_FORMATS = 200;
+
+function numberFormat(locale: string, options: Options): Intl.NumberFormat {
+  const key = locale + JSON.stringify(options);
+  const format = formats.get(key) ?? new Intl.NumberFormat(locale, options);
+  if (formats.size >= MAX_FORMATS) formats.clear();
+  formats.set(key, format);
+  return format;
+}
+
+/** Scales by moving the exponent: Intl reads decimal text exactly, where a division would round. */
+function scaled(value: Decimal, unit: Unit | undefined): { digits: string; exponent: number } {
+  const [digits, exponent = "0"] = String(value).toLowerCase().split("e");
+  const hundredths = unit?.scale === "cents" || unit?.scale === "points";
+  return { digits, exponent: Number(exponent) - (hundredths ? 2 : 0) };
+}
+
+function write(value: Decimal, unit: Unit | undefined, locale: string, options: Options): string {
+  const style: Options = {};
+  if (unit?.kind === "percent") style.style = "percent";
+  if (unit?.kind === "currency") Object.assign(style, { style: "currency", currency: unit.currency ?? "USD" });
+  const { digits, exponent } = scaled(value, unit);
+  const format = numberFormat(locale, { signDisplay: "negative", ...style, ...options });
+  return format.format(`${digits}e${exponent}` as Intl.StringNumericLiteral);
+}
+
+function rounding(unit: Unit | undefined): Options {
+  const notation = unit?.compact ? "compact" : "standard";
+  if (unit?.decimals !== undefined) {
+    return { notation, minimumFractionDigits: unit.decimals, maximumFractionDigits: unit.decimals };
+  }
+  if (unit?.compact) return { notation, maximumSignificantDigits: 3 };
+  if (unit?.kind === "percent") return { minimumFractionDigits: 1, maximumFractionDigits: 1 };
+  return unit?.kind === "currency" ? {} : { maximumFractionDigits: 2 };
+}
+
+/** A figure as its unit asks. One that would round to zero shows its first digits instead. */
+export function formatNumber(value: Decimal, unit: Unit | undefined, locale: string): string {
+  const options = rounding(unit);
+  const text = write(value, unit, locale, options);
+  const isZero = !/[1-9]/.test(scaled(value, unit).digits);
+  if (isZero || text !== write(0, unit, locale, options)) return text;
+  const notation = Math.abs(Number(value)) < 1e-6 ? "scientific" : "standard";
+  return write(value, unit, locale, { notation, maximumSignificantDigits: 2 });
+}
+
+/** Every digit that the engine gave. */
+export function formatExact(value: Decimal, unit: Unit | undefined, locale: string): string {
+  const { digits, exponent } = scaled(value, unit);
+  const decimals = (digits.split(".")[1]?.length ?? 0) - exponent;
+  if (decimals <= MAX_DECIMALS) return write(value, unit, locale, { maximumFractionDigits: MAX_DECIMALS });
+  return unit?.scale ? `${value} (${unit.scale})` : String(value);
+}
+
+/** Short, for a tick of an axis. */
+export function formatTick(value: number, unit: Unit | undefined, locale: string): string {
+  return write(value, unit, locale, { notation: "compact", maximumSignificantDigits: 4 });
+}

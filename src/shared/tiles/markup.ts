@@ -1,0 +1,29 @@
+import { html } from "hono/html";
+import type { Result } from "../engine/query.ts";
+import { type Figure, formatCount } from "./format.ts";
+import type { Html } from "./tile.ts";
+
+export const NO_RECORDS = html`<p class="empty">No records match the filters.</p>`;
+
+/** An attribute that holds the exact value, where rounding has hidden some of it. */
+export function exactTitle({ text, exact }: Figure): Html | undefined {
+  return text === exact ? undefined : html` title="${exact}"`;
+}
+
+export function figureCell(figure: Figure): Html {
+  return html`<td${exactTitle(figure)}>${figure.text}</td>`;
+}
+
+export function notes(texts: (string | false | undefined)[]): Html[] {
+  return texts.filter(Boolean).map((text) => html`<p class="note">${text}</p>`);
+}
+
+export function isCut(result: Result): boolean {
+  return result.rows.length < result.total_rows;
+}
+
+/** `Showing the top 10 of 2,000`, if a limit left groups out. */
+export function cutNote(result: Result, which: string, locale: string): string | false {
+  const [shown, total] = [result.rows.length, result.total_rows].map((count) => formatCount(count, locale));
+  return isCut(result) && `Showing the ${which} ${shown} of ${total}`;
+}
