@@ -1,0 +1,177 @@
+import postgres, { type PendingQuery, type ReservedSql, type Row, type Sql } from "postgres";
+import { Refusal } from "../problems.ts";
+import { connectionRefusal, sqlRefusal, timeoutRefusal } from "./postgres-errors.ts";
+import { connectToPostgres } from "./postgres-tls.ts";
+import type { PostgresAddress } from "./postgres-url.ts";
+import { PostgresWire } from "./postgres-wire.ts";
+import type { Batch, Limits } from "./source.ts";
+
+const CONNECT_SECONDS = 10;
+const CANCEL_SECONDS = 2;
+/** The sample serves one transaction at a time, so beginning one may take as long as another's statement. */
+const BEGIN_LIMITS = { timeoutMs: 60_000 };
+/** The server's own timeout gets the first chance, since the transaction survives it. */
+const DEADLINE_GRACE_MS = 500;
+const QUERY_CANCELED = "57014";
+const PROTOCOL_VIOLATION = "08P01";
+
+/** Set before every statement, because the one before may have called `set_config`. */
+const SETTINGS = `
+  set local client_encoding = 'UTF8'; set local DateStyle = 'ISO, MDY'; set local TimeZone = 'UTC';
+  set local extra_float_digits = 3; set local standard_conforming_strings = on; set local transaction_read_only = on`;
+
+/** One connection in one read-only transaction, which is never committed. Every failure is a Refusal. */
+export class PostgresSession {
+  private readonly pool: Sql;
+  /** Reserved, so that the driver can't replace a lost connection with one outside the transaction. */
+  private connection!: ReservedSql;
+  private wire?: PostgresWire;
+  private running?: { cancel(): unknown };
+  private closing?: Promise<void>;
+  private lastStatement: Promise<unknown> = Promise.resolve();
+
+  static async open(address: PostgresAddress): Promise<PostgresSession> {
+    // Up to PostgreSQL 15 SQL can reset this setting, so its starting value must be "on" too. Poolers reject that.
+    const session = await PostgresSession.connect(address, { transaction_read_only: "on" })
+      .catch((error) =>
+        error.code === PROTOCOL_VIOLATION ? PostgresSession.connect(address, {}) : Promise.reject(error),
+      )
+      .catch((error) => {
+        throw connectionRefusal(`Can't connect to ${address.host}:${address.port}`, error, address);
+      });
+    try {
+      // The first query fixes the snapshot, after which the transaction's mode can't be changed.
+      const begin = "begin isolation level repeatable read read only; select 1";
+      await session.withDeadline(BEGIN_LIMITS, () => session.command(begin));
+      return session;
+    } catch (error) {
+      await session.close();
+      throw connectionRefusal("Can't begin a transaction", error, address);
+    }
+  }
+
+  private static async connect(address: PostgresAddress, defaults: Record<string, string>): Promise<PostgresSession> {
+    const session = new PostgresSession(address, defaults);
+    try {
+      session.connection = await session.pool.reserve();
+      return session;
+    } catch (error) {
+      const { wire } = session;
+      await session.close();
+      if (wire?.failure && !wire.hasAnswered && address.tls !== "disable") {
+        throw new Error("TLS failed. The server's certificate must be for this host, from a public authority");
+      }
+      throw wire?.failure ?? error;
+    }
+  }
+
+  private constructor(
+    private readonly address: PostgresAddress,
+    defaults: Record<string, string>,
+  ) {
+    this.pool = postgres({
+      user: address.user,
+      // A function, so that an empty password is not looked up in the environment or in ~/.pgpass.
+      password: () => address.password,
+      database: address.database,
+      connection: { application_name: "islet", ...address.parameters, ...defaults },
+      socket: () => this.openWire(),
+      ssl: false,
+      max: 1,
+      max_lifetime: null,
+      connect_timeout: CONNECT_SECONDS,
+      cancel_timeout: CANCEL_SECONDS,
+      fetch_types: false,
+      prepare: false,
+      onnotice: () => {},
+    });
+  }
+
+  /** Runs `work` in its turn, under the time limit and the pinned settings. */
+  statement<T>(limits: Limits, work: () => Promise<T>): Promise<T> {
+    const result = this.lastStatement
+      .then(() => this.withDeadline(limits, () => this.inSavepoint(limits, work)))
+      .catch((error) => Promise.reject(this.explain(error)));
+    this.lastStatement = result.catch(() => {});
+    return result;
+  }
+
+  /** The extended protocol, in which the server itself refuses a second statement. */
+  query<T extends Row>(sql: string): PendingQuery<T[]> {
+    const query = this.connection.unsafe<T[]>(sql, [], { simple: false });
+    this.running = query;
+    return query;
+  }
+
+  /** Returns the server's count of the rows. */
+  async copy(sql: string, onBatch: (batch: Batch) => Promise<void>): Promise<number> {
+    if (this.wire) this.wire.onBatch = onBatch;
+    return (await this.query(`copy (\n${sql}\n) to stdout`)).count;
+  }
+
+  close(): Promise<void> {
+    this.closing ??= (async () => {
+      // A busy server does not notice that its client has gone.
+      await Promise.allSettled([this.running?.cancel()]);
+      await Promise.allSettled([this.pool.end({ timeout: 0 }), this.wire?.destroy()]);
+    })();
+    return this.closing;
+  }
+
+  private async command(sql: string): Promise<void> {
+    await this.connection.unsafe(sql);
+  }
+
+  /** A failure leaves the transaction usable. */
+  private async inSavepoint<T>(limits: Limits, work: () => Promise<T>): Promise<T> {
+    const timeout = Math.max(1, Math.floor(limits.timeoutMs));
+    const started = Date.now();
+    await this.command(`savepoint islet; ${SETTINGS}; set local statement_timeout = ${timeout}`);
+    try {
+      const result = await work();
+      await this.command("release savepoint islet");
+      return result;
+    } catch (error) {
+      await this.command("rollback to savepoint islet; release savepoint islet").catch(() => {});
+      const timedOut = isSqlError(error) && error.code === QUERY_CANCELED && Date.now() - started >= timeout;
+      throw timedOut ? timeoutRefusal(timeout) : error;
+    }
+  }
+
+  /** The first socket is the session's. The driver opens another for each request to cancel. */
+  private async openWire(): Promise<PostgresWire> {
+    const wire = new PostgresWire(await connectToPostgres(this.address));
+    this.wire ??= wire;
+    return wire;
+  }
+
+  /** SQL can lift the server's timeout, and a server can go silent. */
+  private async withDeadline<T>({ timeoutMs }: Limits, work: () => Promise<T>): Promise<T> {
+    let expired = false;
+    const timer = setTimeout(() => {
+      expired = true;
+      void this.close();
+    }, timeoutMs + DEADLINE_GRACE_MS);
+    try {
+      const result = await work();
+      if (!expired) return result;
+    } catch (error) {
+      if (!expired) throw error;
+    } finally {
+      clearTimeout(timer);
+    }
+    throw timeoutRefusal(timeoutMs);
+  }
+
+  private explain(error: unknown): Refusal {
+    if (error instanceof Refusal) return error;
+    if (isSqlError(error)) return sqlRefusal(error);
+    const cause = this.wire?.failure ?? error;
+    return cause instanceof Refusal ? cause : connectionRefusal("The connection was lost", cause, this.address);
+  }
+}
+
+/** An error that is the statement's, as opposed to one that ends the connection. */
+export function isSqlError(error: unknown): error is postgres.PostgresError {
+  return error instanceof postgres.PostgresError && error.severity === "ERROR";
+}

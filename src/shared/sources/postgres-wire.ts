@@ -1,0 +1,138 @@
+import { refusal } from "../problems.ts";
+import { CopyRows } from "./postgres-copy.ts";
+import type { Batch } from "./source.ts";
+import type { TcpSocket } from "./tcp/socket.ts";
+
+// A global under `nodejs_compat`, which the Workers' types leave out.
+declare const Buffer: { from(bytes: Uint8Array): Uint8Array };
+
+/** The most that one row may take, as `COPY` writes it. */
+const MAX_ROW_BYTES = 1 << 20;
+
+const READ_BYTES = 1 << 18;
+const HEADER_BYTES = 5;
+const COPY_START = "H".charCodeAt(0);
+const COPY_DATA = "d".charCodeAt(0);
+const COPY_DONE = "c".charCodeAt(0);
+
+/**
+ * The socket that postgres.js is given. It keeps `COPY`'s rows from the driver, which would make a Buffer and a
+ * stream event of each, and hands them out as batches over its one receive buffer. The driver gets every other
+ * message, so to it a `COPY` is a command that succeeds with a row count, or fails.
+ */
+export class PostgresWire {
+  /** Tells the driver that TLS is settled. */
+  readonly negotiated = true;
+  /** Nothing more is read from the server until this resolves. */
+  onBatch: (batch: Batch) => Promise<void> = async () => {};
+  /** What broke the link, which the driver reports only as "closed". */
+  failure?: unknown;
+  hasAnswered = false;
+
+  private readonly listeners = new Map<string, (bytes?: Uint8Array) => void>();
+  private bytes = new Uint8Array(HEADER_BYTES + MAX_ROW_BYTES);
+  private filled = 0;
+  private copy?: CopyRows;
+  private closed = false;
+
+  constructor(private readonly socket: TcpSocket) {
+    this.receive().then(
+      () => this.destroy(),
+      (error) => this.fail(error),
+    );
+  }
+
+  on(event: string, listener: (value: never) => void): void {
+    this.listeners.set(event, listener as (bytes?: Uint8Array) => void);
+  }
+
+  off(event: string): void {
+    this.listeners.delete(event);
+  }
+
+  write(bytes: Uint8Array): boolean {
+    if (!this.closed) this.socket.write(bytes).catch((error) => this.fail(error));
+    return true;
+  }
+
+  /** The driver's last words make the server close the connection. */
+  end(bytes?: Uint8Array): void {
+    if (bytes) this.write(bytes);
+    else this.destroy();
+  }
+
+  destroy(): void {
+    if (this.closed) return;
+    this.closed = true;
+    this.socket.close();
+    // The driver starts to listen a few ticks after it is given the socket.
+    setTimeout(() => this.listeners.get("close")?.(), 0);
+  }
+
+  // The driver pauses only for rows, which it never sees.
+  pause(): void {}
+  resume(): void {}
+
+  private fail(error: unknown): void {
+    if (!this.closed) this.failure = error;
+    this.destroy();
+  }
+
+  private async receive(): Promise<void> {
+    while (!this.closed) {
+      const received = await this.socket.read(this.bytes.subarray(this.filled, this.filled + READ_BYTES));
+      if (!received) return;
+      this.hasAnswered = true;
+      this.bytes = new Uint8Array(received.buffer as ArrayBuffer);
+      this.filled += received.length;
+      const used = await this.route();
+      this.bytes.copyWithin(0, used, this.filled);
+      this.filled -= used;
+    }
+  }
+
+  /** Passes on every whole message in the buffer, in order, and returns where the rest starts. */
+  private async route(): Promise<number> {
+    for (let at = 0, end = this.messageEnd(0); ; end = this.messageEnd(at)) {
+      if (end < 0) return at;
+      const type = this.bytes[at];
+      if (type === COPY_DATA && this.copy) {
+        at = this.collectRows(this.copy, at);
+        await this.onBatch(this.copy.take(this.bytes));
+        continue;
+      }
+      if (type === COPY_START) this.copy = new CopyRows((this.bytes[at + 6] << 8) | this.bytes[at + 7]);
+      else if (type === COPY_DONE) this.copy = undefined;
+      else this.listeners.get("data")?.(Buffer.from(this.bytes.subarray(at, end)));
+      at = end;
+    }
+  }
+
+  /** The protocol promises one message for each row. */
+  private collectRows(copy: CopyRows, start: number): number {
+    const { bytes } = this;
+    let at = start;
+    while (bytes[at] === COPY_DATA && !copy.isFull) {
+      const end = this.messageEnd(at);
+      if (end < 0) break;
+      copy.add(bytes, at + HEADER_BYTES, end);
+      at = end;
+    }
+    return at;
+  }
+
+  /** -1 if the message at `at` has not arrived whole. */
+  private messageEnd(at: number): number {
+    const { bytes, filled } = this;
+    if (at + HEADER_BYTES > filled) return -1;
+    const size = 1 + ((bytes[at + 1] << 24) | (bytes[at + 2] << 16) | (bytes[at + 3] << 8) | bytes[at + 4]);
+    if (size < HEADER_BYTES || size > bytes.length) throw this.oversized(bytes[at]);
+    return at + size > filled ? -1 : at + size;
+  }
+
+  private oversized(type: number): Error {
+    return type === COPY_DATA && this.copy
+      ? refusal(422, "sql", "A row is larger than 1 MiB. Shorten its long values in the statement, as with left().")
+      : new Error("the server sent a message that is larger than 1 MiB, or does not speak PostgreSQL's protocol");
+  }
+}

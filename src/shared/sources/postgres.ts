@@ -1,0 +1,39 @@
+import { refusal } from "../problems.ts";
+import { Handoff } from "./handoff.ts";
+import { describeStatement } from "./postgres-describe.ts";
+import { postgresDialect } from "./postgres-dialect.ts";
+import { PostgresSession } from "./postgres-session.ts";
+import { parsePostgresUrl } from "./postgres-url.ts";
+import type { Batch, Limits, Source } from "./source.ts";
+
+/** Connects and begins the transaction. Statements run one at a time, in the order asked. */
+export async function openPostgres(url: string): Promise<Source> {
+  const session = await PostgresSession.open(parsePostgresUrl(url));
+  return {
+    dialect: postgresDialect,
+    describe: (sql, limits) => session.statement(limits, () => describeStatement(session, sql)),
+    read: (sql, limits) => readRows(session, sql, limits),
+    close: () => session.close(),
+  };
+}
+
+async function* readRows(session: PostgresSession, sql: string, limits: Limits): AsyncGenerator<Batch> {
+  const batches = new Handoff<Batch>();
+  batches.endWith(
+    session.statement(limits, async () => {
+      let received = 0;
+      const sent = await session.copy(sql, (batch) => {
+        received += batch.rows;
+        return batches.give(batch);
+      });
+      if (received !== sent) throw refusal(422, "connection", `Only ${received} of ${sent} rows arrived.`);
+    }),
+  );
+  let finished = false;
+  try {
+    yield* batches;
+    finished = true;
+  } finally {
+    if (!finished) await session.close();
+  }
+}
