@@ -6,6 +6,7 @@ import type { Attempt, AttemptApi, Job, Outcome } from "./attempt-api.ts";
 import { beginAttempt, checkAttempt, finishAttempt, noteHeartbeat } from "./attempts.ts";
 import type { DashboardApi, DashboardStatus, Run, Wanted } from "./dashboard-api.ts";
 import { pointerOf, runsOf, statusOf } from "./projections.ts";
+import { withRetries } from "./retry.ts";
 import { requestRun } from "./run-lifecycle.ts";
 import { initialState, type Moment, type State } from "./state.ts";
 import { isNewer, removeTarget, retarget, runSchedule } from "./targets.ts";
@@ -26,9 +27,6 @@ export interface Effects {
   deletePrefix(prefix: string): Promise<void>;
 }
 
-/** R2 refuses a second write to a key within a second. */
-const WRITE_SPACING_MS = 1100;
-const WRITE_TRIES = 3;
 const POINTER_RETRY_MS = 3000;
 const SWEEP_RETRY_MS = 60_000;
 
@@ -153,15 +151,8 @@ export class Coordinator implements DashboardApi, AttemptApi {
     }
   }
 
-  private async persistently(write: () => Promise<void>): Promise<void> {
-    for (let tries = 1; ; tries++) {
-      try {
-        return await write();
-      } catch (error) {
-        if (tries === WRITE_TRIES) throw error;
-        await this.effects.sleep(WRITE_SPACING_MS);
-      }
-    }
+  private persistently(write: () => Promise<void>): Promise<void> {
+    return withRetries(write, (ms) => this.effects.sleep(ms));
   }
 }
 

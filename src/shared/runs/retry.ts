@@ -1,0 +1,15 @@
+/** Just over the second that R2 wants between writes to one key. */
+const SPACING_MS = 1100;
+const TRIES = 3;
+
+/** For idempotent calls to the platform, which fail now and then. Throws the last error. */
+export async function withRetries(call: () => Promise<void>, sleep: (ms: number) => Promise<void>): Promise<void> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await call();
+    } catch (error) {
+      if (tries === TRIES) throw error;
+      await sleep(SPACING_MS);
+    }
+  }
+}

@@ -1,0 +1,66 @@
+import { sha256 } from "hono/utils/crypto";
+import { answer } from "../../shared/engine/answer.ts";
+import type { PageAnswer, PageQuery, Result } from "../../shared/engine/query.ts";
+import { openSnapshot } from "../../shared/snapshot/snapshot.ts";
+import { answerKey } from "../../shared/storage/answer-key.ts";
+import { firstViewDocument } from "../../shared/storage/documents.ts";
+import { edgeFiles } from "../../shared/storage/edge-files.ts";
+import { FORMAT } from "../../shared/storage/format.ts";
+import { snapshotPrefix } from "../../shared/storage/keys.ts";
+import type { LandedSnapshot } from "../../shared/storage/pointer.ts";
+import type { Answer, AnswerSource } from "./isolate.ts";
+import { type Visit, viewOf } from "./visit.ts";
+
+interface Question {
+  snapshot: LandedSnapshot;
+  /** Normalised. */
+  query: PageQuery;
+  /** Whether the refresh may have stored the answer. Other queries would only waste a read on looking. */
+  firstView?: boolean;
+}
+
+interface Found {
+  answer: Answer;
+  source: AnswerSource;
+}
+
+/** The answer from the nearest place that has it, and else from the engine. */
+export async function findAnswer(visit: Visit, question: Question): Promise<Found> {
+  const { answers, flights } = visit.isolate;
+  const key = answerKey(question.snapshot.id, visit.pointer.revision, visit.grant, question.query);
+  const known = answers.get(key);
+  if (known) return { answer: known, source: "memory" };
+  const { value, merged } = await flights.share(key, visit.context, async () => {
+    const found = await findOutsideIsolate(visit, question, key);
+    answers.set(key, found.answer);
+    return found;
+  });
+  return merged ? { answer: value.answer, source: "merged" } : value;
+}
+
+async function findOutsideIsolate(visit: Visit, question: Question, key: string): Promise<Found> {
+  const { snapshot } = question;
+  const tag = (await sha256(key)) as string;
+  const edgeKey = `answers/${FORMAT}/${tag}`;
+  const cached = await visit.edge.get(edgeKey);
+  if (cached) return { answer: { body: cached, tag }, source: "edge" };
+
+  const stored = question.firstView ? await storedResults(visit, snapshot, key) : undefined;
+  const results = stored ?? (await computeResults(visit, question));
+  const whole: PageAnswer = { snapshot: snapshot.id, refreshed_at: snapshot.refreshedAt, results };
+  const body = new TextEncoder().encode(JSON.stringify(whole));
+  visit.edge.put(edgeKey, body);
+  return { answer: { body, tag }, source: stored ? "stored" : "engine" };
+}
+
+async function storedResults(visit: Visit, snapshot: LandedSnapshot, key: string): Promise<Result[] | undefined> {
+  const stored = await firstViewDocument(visit.bucket, visit.pointer.dashboard, snapshot.id).find();
+  return stored?.value.key === key ? stored.value.results : undefined;
+}
+
+async function computeResults(visit: Visit, { snapshot, query }: Question): Promise<Result[]> {
+  const { isolate, bucket, pointer } = visit;
+  const files = edgeFiles(bucket, snapshotPrefix(pointer.dashboard, snapshot.id), visit.edge, visit.reads);
+  const [view, data] = await Promise.all([viewOf(visit), openSnapshot(snapshot.id, files, isolate.snapshots)]);
+  return answer(view, data, visit.grant, query, isolate.scans);
+}

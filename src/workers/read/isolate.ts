@@ -1,0 +1,33 @@
+import { LRUCache } from "lru-cache";
+import type { View } from "../../shared/compile/view.ts";
+import { ScanQueue } from "../../shared/engine/scan-queue.ts";
+import { SnapshotCache } from "../../shared/snapshot/snapshot.ts";
+import type { Pointer } from "../../shared/storage/pointer.ts";
+import { Flights } from "./flights.ts";
+
+const MIB = 1024 * 1024;
+
+export interface Answer {
+  /** A PageAnswer, as JSON. */
+  body: Uint8Array;
+  /** A hash of its key. */
+  tag: string;
+}
+
+export type AnswerSource = "memory" | "merged" | "edge" | "stored" | "engine";
+
+/** All that the requests of one isolate share. Each part is bounded, as they also share its 128 MB. */
+export class Isolate {
+  readonly scans = new ScanQueue();
+  readonly snapshots = new SnapshotCache();
+  readonly flights = new Flights<{ answer: Answer; source: AnswerSource }>();
+  readonly pointers = new LRUCache<string, { pointer: Pointer; askedAt: number }>({ max: 1000, maxSize: MIB });
+  readonly views = new LRUCache<string, View>({ maxSize: 2 * MIB });
+  /** Keys count, since one holds a whole query. */
+  readonly answers = new LRUCache<string, Answer>({
+    maxSize: 4 * MIB,
+    maxEntrySize: MIB,
+    sizeCalculation: ({ body }, key) => body.length + 2 * key.length + 400,
+  });
+  readonly pages = new LRUCache<string, Uint8Array>({ maxSize: 3 * MIB, sizeCalculation: (page) => page.length });
+}

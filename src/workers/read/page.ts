@@ -1,0 +1,70 @@
+import type { PageAnswer, PageQuery } from "../../shared/engine/query.ts";
+import { parsePageQuery } from "../../shared/engine/query-schema.ts";
+import { PAGE_HEADERS } from "../../shared/page/headers.ts";
+import { renderPage } from "../../shared/page/render.ts";
+import { Refusal } from "../../shared/problems.ts";
+import type { LandedSnapshot } from "../../shared/storage/pointer.ts";
+import { firstViewQuery } from "../../shared/tiles/queries.ts";
+import { findAnswer } from "./answers.ts";
+import type { AnswerSource, Isolate } from "./isolate.ts";
+import { serverTiming } from "./server-timing.ts";
+import { type LinkRequest, type ReaderStatus, readerStatus, startVisit, type Visit, viewOf } from "./visit.ts";
+
+/** A window such as `last 30 days` moves only at midnight, which in every zone is on a quarter of the hour. */
+const QUARTER_HOUR_MS = 15 * 60_000;
+
+interface FirstView {
+  query: PageQuery;
+  answer: PageAnswer;
+  source: AnswerSource | "none";
+}
+
+export async function pageResponse(isolate: Isolate, request: LinkRequest): Promise<Response> {
+  const now = Date.now();
+  const visit = await startVisit(isolate, request);
+  const { dashboard, revision } = visit.pointer;
+  const status = readerStatus(visit.pointer);
+  const key = JSON.stringify([dashboard, revision, visit.grant, status, Math.floor(now / QUARTER_HOUR_MS)]);
+
+  const known = isolate.pages.get(key);
+  const { html, source } = known ? { html: known, source: "memory" as const } : await render(visit, status, now);
+  if (!known && source !== "none") isolate.pages.set(key, html);
+
+  const headers = new Headers(PAGE_HEADERS);
+  headers.set("Server-Timing", serverTiming(visit, source, now));
+  return new Response(html, { headers });
+}
+
+async function render(
+  visit: Visit,
+  status: ReaderStatus,
+  now: number,
+): Promise<{ html: Uint8Array; source: FirstView["source"] }> {
+  const view = await viewOf(visit);
+  const { live } = visit.pointer;
+  const first = live ? await answerFirstView(visit, live, firstViewQuery(view, new Date(now))) : undefined;
+  const firstView = first && { query: first.query, answer: first.answer };
+  return { html: new TextEncoder().encode(renderPage({ view, status, firstView })), source: first?.source ?? "none" };
+}
+
+/** Undefined if it can't be answered now. The page is still served, and asks for itself. */
+async function answerFirstView(
+  visit: Visit,
+  snapshot: LandedSnapshot,
+  query: PageQuery,
+): Promise<FirstView | undefined> {
+  if (query.queries.length === 0) {
+    return {
+      query,
+      answer: { snapshot: snapshot.id, refreshed_at: snapshot.refreshedAt, results: [] },
+      source: "engine",
+    };
+  }
+  try {
+    const { answer, source } = await findAnswer(visit, { snapshot, query: parsePageQuery(query), firstView: true });
+    return { query, answer: JSON.parse(new TextDecoder().decode(answer.body)), source };
+  } catch (error) {
+    if (!(error instanceof Refusal)) console.error(error);
+    return undefined;
+  }
+}

@@ -1,0 +1,80 @@
+import type { View } from "../../shared/compile/view.ts";
+import { FULL_ACCESS, type Grant } from "../../shared/engine/query.ts";
+import { refusal } from "../../shared/problems.ts";
+import type { DashboardState } from "../../shared/runs/dashboard-api.ts";
+import { pointerDocument, viewDocument } from "../../shared/storage/documents.ts";
+import { EdgeCache } from "../../shared/storage/edge-cache.ts";
+import { ReadCounts } from "../../shared/storage/edge-files.ts";
+import { POINTER_REUSE_MS, type Pointer } from "../../shared/storage/pointer.ts";
+import type { Isolate } from "./isolate.ts";
+
+/** For a query that pins the live snapshot, which only a closed link or a new view can change. Both have 5 s. */
+const PINNED_REUSE_MS = 4000;
+const LINK_PATTERN = /^[\w-]{1,200}$/;
+
+/** One request to one link, once it has been let in. */
+export interface Visit {
+  isolate: Isolate;
+  bucket: R2Bucket;
+  context: Pick<ExecutionContext, "waitUntil">;
+  edge: EdgeCache;
+  reads: ReadCounts;
+  pointer: Pointer;
+  grant: Grant;
+}
+
+export interface LinkRequest {
+  link: string;
+  url: string;
+  bucket: R2Bucket;
+  context: Pick<ExecutionContext, "waitUntil">;
+}
+
+export interface ReaderStatus {
+  state: DashboardState;
+  snapshot: string | null;
+  refreshed_at: string | null;
+  stale: boolean;
+}
+
+export async function startVisit(isolate: Isolate, request: LinkRequest, pinned?: string): Promise<Visit> {
+  const { bucket, context } = request;
+  const pointer = await findPointer(isolate, request, pinned);
+  if (!pointer) throw refusal(404, "not_found", "There is no dashboard at this link.");
+  const edge = new EdgeCache(new URL(request.url).origin, context);
+  return { isolate, bucket, context, edge, reads: new ReadCounts(), pointer, grant: FULL_ACCESS };
+}
+
+async function findPointer(isolate: Isolate, { link, bucket }: LinkRequest, pinned?: string): Promise<Pointer | null> {
+  if (!LINK_PATTERN.test(link)) return null;
+  // Age counts from the question, since the pointer may have been rewritten while the answer travelled.
+  const askedAt = Date.now();
+  const known = isolate.pointers.get(link);
+  const reuseMs = pinned !== undefined && pinned === known?.pointer.live?.id ? PINNED_REUSE_MS : POINTER_REUSE_MS;
+  if (known && askedAt - known.askedAt < reuseMs) return known.pointer;
+
+  const found = await pointerDocument(bucket, link).find();
+  if (askedAt >= (isolate.pointers.peek(link)?.askedAt ?? 0)) {
+    if (found?.value?.live) isolate.pointers.set(link, { pointer: found.value, askedAt }, { size: found.bytes });
+    else isolate.pointers.delete(link);
+  }
+  return found?.value ?? null;
+}
+
+export async function viewOf({ isolate, bucket, pointer }: Visit): Promise<View> {
+  const key = `${pointer.dashboard}/${pointer.revision}`;
+  const known = isolate.views.get(key);
+  if (known) return known;
+  const { value, bytes } = await viewDocument(bucket, pointer.dashboard, pointer.revision).read();
+  isolate.views.set(key, value, { size: bytes });
+  return value;
+}
+
+export function readerStatus({ state, live, stale, overdueAt }: Pointer): ReaderStatus {
+  return {
+    state,
+    snapshot: live?.id ?? null,
+    refreshed_at: live?.refreshedAt ?? null,
+    stale: stale || (overdueAt !== null && Date.now() > overdueAt),
+  };
+}

@@ -1,0 +1,12 @@
+import type { Attempt } from "../../shared/runs/attempt-api.ts";
+import { runAttempt } from "./attempt.ts";
+import type { RefreshEnv } from "./env.ts";
+
+export default {
+  async queue(batch: MessageBatch<Attempt>, env: RefreshEnv): Promise<void> {
+    for (const message of batch.messages) {
+      await runAttempt(env, message.body);
+      message.ack();
+    }
+  },
+} satisfies ExportedHandler<RefreshEnv, Attempt>;

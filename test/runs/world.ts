@@ -1,0 +1,116 @@
+import type { Attempt, Outcome } from "../../src/shared/runs/attempt-api.ts";
+import { Coordinator, type Effects } from "../../src/shared/runs/coordinator.ts";
+import type { Wanted } from "../../src/shared/runs/dashboard-api.ts";
+import type { State } from "../../src/shared/runs/state.ts";
+import { revisionPrefix, snapshotPrefix } from "../../src/shared/storage/keys.ts";
+import type { Pointer } from "../../src/shared/storage/pointer.ts";
+
+export function wanted(revision: number, changes: Partial<Wanted> = {}): Wanted {
+  return {
+    id: "dash",
+    revision,
+    version: revision,
+    link: "link",
+    view: {} as Wanted["view"],
+    extracts: [],
+    connectionId: "shop",
+    fingerprint: "a",
+    cron: null,
+    timezone: "UTC",
+    ...changes,
+  };
+}
+
+export function captured(rows: Record<string, number> = { main: 3 }): Outcome {
+  return { kind: "captured", rows, warnings: [] };
+}
+
+/** A Coordinator with a clock, a queue and a bucket that the test controls. */
+export class World {
+  now = Date.parse("2026-03-28T12:00:00Z");
+  stored: State | undefined;
+  alarmAt: number | null = null;
+  queue: Attempt[] = [];
+  pointers = new Map<string, Pointer | null>();
+  pointerWriteTimes: number[] = [];
+  /** The prefixes that hold files. */
+  files = new Set<string>();
+  bucketDown = false;
+  private ids = 0;
+  object = new Coordinator(this.effects());
+
+  get pointer() {
+    return this.pointers.get("link");
+  }
+
+  restart() {
+    this.queue = [];
+    this.object = new Coordinator(this.effects());
+  }
+
+  /** Fires each alarm on the way. */
+  async pass(ms: number) {
+    const end = this.now + ms;
+    while (this.alarmAt !== null && this.alarmAt <= end) {
+      this.now = Math.max(this.now, this.alarmAt);
+      this.alarmAt = null;
+      await this.object.alarm();
+    }
+    this.now = Math.max(this.now, end);
+  }
+
+  /** Takes the newest message, as a consumer would. */
+  async begin() {
+    const attempt = this.queue.pop();
+    const job = attempt && (await this.object.begin(attempt));
+    if (!attempt || !job) throw new Error("There is no attempt to begin");
+    this.files.add(snapshotPrefix(attempt.dashboard, job.snapshot));
+    return { attempt, job };
+  }
+
+  async run(outcome = captured()) {
+    const { attempt, job } = await this.begin();
+    await this.object.finish(attempt, outcome);
+    return job;
+  }
+
+  async statuses() {
+    return (await this.object.runs()).map((run) => run.status);
+  }
+
+  private effects(): Effects {
+    const reachBucket = () => {
+      if (this.bucketDown) throw new Error("The bucket is down");
+    };
+    return {
+      now: () => this.now,
+      newId: () => `run${++this.ids}`,
+      sleep: async (ms) => {
+        this.now += ms;
+      },
+      log: (error) => {
+        if (!this.bucketDown) throw error;
+      },
+      load: () => structuredClone(this.stored),
+      save: (state, alarmAt) => {
+        this.stored = structuredClone(state);
+        this.alarmAt = alarmAt;
+      },
+      send: async (attempt) => void this.queue.push(attempt),
+      writeRevision: async (dashboard, revision) => {
+        reachBucket();
+        this.files.add(revisionPrefix(dashboard, revision));
+      },
+      writePointer: async (link, pointer) => {
+        this.pointerWriteTimes.push(this.now);
+        reachBucket();
+        this.pointers.set(link, pointer);
+      },
+      deletePrefix: async (prefix) => {
+        reachBucket();
+        for (const file of this.files) if (file.startsWith(prefix)) this.files.delete(file);
+        for (const link of this.pointers.keys()) if (prefix === `links/${link}.json`) this.pointers.delete(link);
+      },
+    };
+  }
+}
