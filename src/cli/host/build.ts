@@ -8,13 +8,13 @@ import { projectPath } from "./project.ts";
 export const WORKERS = ["api", "refresh", "read"] as const;
 export type WorkerName = (typeof WORKERS)[number];
 
-/** Writes `workers/NAME.js` and `assets/` under `outdir`. Each folder is replaced whole, and only by a good build. */
+/** Writes `workers/NAME.js` and `public/assets/` under `outdir`. Each folder is replaced whole, and only by a good build. */
 export async function build(outdir: string): Promise<void> {
   await mkdir(outdir, { recursive: true });
   const draft = await mkdtemp(join(outdir, "draft-"));
   try {
-    await Promise.all([bundleWorkers(join(draft, "workers")), bundleBrowser(join(draft, "assets"))]);
-    for (const folder of ["workers", "assets"]) {
+    await Promise.all([bundleWorkers(join(draft, "workers")), bundleBrowser(join(draft, "public", "assets"))]);
+    for (const folder of ["workers", "public"]) {
       await rm(join(outdir, folder), { recursive: true, force: true });
       await rename(join(draft, folder), join(outdir, folder));
     }

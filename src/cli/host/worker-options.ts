@@ -27,7 +27,7 @@ export async function localWorkers(
 
   function describe(env: WorkerName): LocalWorker {
     const config = wrangler.unstable_readConfig({ config: projectPath("wrangler.toml"), env });
-    const overrides = config.assets && { assets: { directory: join(buildDir, "assets") } };
+    const overrides = config.assets && { assets: { directory: join(buildDir, "public") } };
     const { workerOptions } = wrangler.unstable_getMiniflareWorkerOptions(config, env, { overrides });
     const options = {
       ...workerOptions,

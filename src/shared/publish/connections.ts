@@ -1,0 +1,52 @@
+import { type Connection, findConnection, insertConnection, replaceCredentials } from "../db/connections.ts";
+import { type Credentials, encryptCredentials } from "../db/credentials.ts";
+import { newId } from "../db/secrets.ts";
+import { Refusal, refusal } from "../problems.ts";
+import { openPostgres } from "../sources/postgres.ts";
+import type { Author } from "./context.ts";
+import { syncAfterCommit } from "./sync.ts";
+
+export interface ConnectionSettings extends Credentials {
+  delivery?: "served" | "in-file";
+}
+
+export async function createConnection(
+  author: Author,
+  name: string,
+  settings: ConnectionSettings,
+): Promise<Connection> {
+  const connection: Connection = { id: newId(), name, type: "postgres", delivery: "served" };
+  const credentials = await provenCredentials(author, connection.id, settings);
+  await insertConnection(author.db, { ...connection, workspaceId: author.workspaceId, credentials });
+  return connection;
+}
+
+/** The dashboards that read the connection refresh, and serve their last figures until that lands. */
+export async function changeConnection(
+  author: Author,
+  { id }: Connection,
+  settings: ConnectionSettings,
+): Promise<void> {
+  const readers = await replaceCredentials(author.db, id, await provenCredentials(author, id, settings));
+  await Promise.all(readers.map((reader) => syncAfterCommit(author, reader)));
+}
+
+export async function requireConnection(author: Author, nameOrId: string): Promise<Connection> {
+  const connection = await findConnection(author.db, author.workspaceId, nameOrId);
+  if (!connection) throw refusal(404, "not_found", `There is no connection "${nameOrId}".`);
+  return connection;
+}
+
+/** Connects with the settings, and returns them encrypted. */
+async function provenCredentials(author: Author, id: string, { url, delivery }: ConnectionSettings): Promise<string> {
+  if (delivery === "in-file") {
+    const message = 'In-file delivery is not available yet. Leave "delivery" out, or say "served".';
+    throw refusal(422, "mode_not_allowed", message, "/delivery");
+  }
+  try {
+    await (await openPostgres(url)).close();
+  } catch (error) {
+    throw error instanceof Refusal ? refusal(error.status, error.code, error.message, "/url") : error;
+  }
+  return encryptCredentials(author.env.CREDENTIALS_KEY, id, { url });
+}

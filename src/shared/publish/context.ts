@@ -1,0 +1,22 @@
+import type { Database } from "../db/client.ts";
+import type { DatabaseEnv } from "../db/connections.ts";
+
+export interface ControlEnv extends DatabaseEnv {
+  DASHBOARD: DurableObjectNamespace;
+}
+
+export interface ControlPlane {
+  env: ControlEnv;
+  db: Database;
+}
+
+/** On whose behalf an operation runs. */
+export interface Author extends ControlPlane {
+  workspaceId: string;
+  /** Where the author reached Islet, and so where its links are. */
+  origin: string;
+}
+
+export function linkUrl({ origin }: Author, link: string): string {
+  return `${origin}/d/${link}`;
+}

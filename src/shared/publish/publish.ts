@@ -1,0 +1,39 @@
+import { findDashboard, type Precondition, type SpecText, saveVersion } from "../db/dashboards.ts";
+import { refusal } from "../problems.ts";
+import { dashboardStub } from "../runs/dashboard-stub.ts";
+import { checkSpec } from "./check.ts";
+import { type Author, linkUrl } from "./context.ts";
+import { holds, versionChanged } from "./precondition.ts";
+import type { Report } from "./report.ts";
+import { syncAfterCommit } from "./sync.ts";
+
+export interface PublishOptions {
+  dryRun?: boolean;
+  expected?: Precondition;
+}
+
+/** Checks a spec and, unless this is a dry run, makes it the dashboard's newest version. */
+export async function publish(
+  author: Author,
+  slug: string,
+  spec: SpecText,
+  { dryRun, expected }: PublishOptions,
+): Promise<Report> {
+  const { db, workspaceId } = author;
+  const current = await findDashboard(db, workspaceId, slug);
+  if (!holds(expected, current?.version)) throw versionChanged(slug, current?.version);
+  const { version, findings } = await checkSpec(author, slug, spec);
+
+  if (dryRun) {
+    if (!current) return { slug, version: 1, url: null, state: "updating", ...findings };
+    const { state } = await dashboardStub(author.env.DASHBOARD, current.id).status();
+    return { slug, version: current.version + 1, url: linkUrl(author, current.link), state, ...findings };
+  }
+
+  // Another publish may have got in while this one was checked.
+  const saved = await saveVersion(db, workspaceId, slug, version, expected);
+  if (!saved) throw versionChanged(slug, (await findDashboard(db, workspaceId, slug))?.version);
+  const status = await syncAfterCommit(author, saved.id);
+  if (!status) throw refusal(409, "deleted", `"${slug}" was deleted while it was being published.`);
+  return { slug, version: saved.version, url: linkUrl(author, saved.link), state: status.state, ...findings };
+}

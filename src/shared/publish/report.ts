@@ -1,0 +1,31 @@
+import { z } from "zod";
+
+export const problemSchema = z.object({
+  code: z.string(),
+  path: z.string().describe("A JSON pointer into the spec or the request"),
+  message: z.string(),
+  line: z.int().optional(),
+});
+
+export const stateSchema = z.enum(["updating", "ready", "failed"]);
+
+/** The answer to a publish. */
+export const reportSchema = z.object({
+  slug: z.string(),
+  version: z.int(),
+  url: z.string().nullable().describe("Null in a dry run of a new dashboard"),
+  state: stateSchema,
+  mode_choices: z.array(z.string()),
+  datasets: z.record(z.string(), z.object({ mode: z.string(), seed_rows: z.int() })),
+  sizes: z.object({ island_bytes: z.int(), island_rows: z.int(), body_bytes: z.int() }),
+  warnings: z.array(problemSchema),
+  advisories: z.array(problemSchema),
+  rollups: z.array(z.object({})),
+  obligations: z.array(z.object({})),
+  exposed_columns: z.record(z.string(), z.array(z.string())),
+});
+
+export type Report = z.infer<typeof reportSchema>;
+
+/** The part of a report that the spec and its source decide. */
+export type Findings = Omit<Report, "slug" | "version" | "url" | "state">;

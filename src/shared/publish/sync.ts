@@ -1,0 +1,56 @@
+import { explainDatabaseError } from "../db/client.ts";
+import { SELF } from "../db/connections.ts";
+import { type Committed, markSynced, purgeDashboard, readCommitted, unsyncedDashboards } from "../db/dashboards.ts";
+import { sha256 } from "../db/secrets.ts";
+import { refusal } from "../problems.ts";
+import type { DashboardStatus, Wanted } from "../runs/dashboard-api.ts";
+import { dashboardStub } from "../runs/dashboard-stub.ts";
+import type { ControlPlane } from "./context.ts";
+
+/** Keeps one cron invocation well inside its subrequests. */
+const MAX_SYNCS_AT_ONCE = 500;
+
+/** Tells a dashboard's object what Postgres holds now. Safe to repeat. Undefined if the dashboard is deleted. */
+export async function syncDashboard({ db, env }: ControlPlane, id: string): Promise<DashboardStatus | undefined> {
+  const committed = await readCommitted(db, id);
+  if (!committed) return undefined;
+  const object = dashboardStub(env.DASHBOARD, id);
+  if (committed.dashboard.deleted) {
+    await object.remove();
+    await purgeDashboard(db, id);
+    return undefined;
+  }
+  const status = await object.sync(await wantedOf(committed));
+  await markSynced(db, id, committed.dashboard.revision);
+  return status;
+}
+
+/** The sync that follows a write. If it fails, the author must learn that the write itself stands. */
+export async function syncAfterCommit(control: ControlPlane, id: string): Promise<DashboardStatus | undefined> {
+  try {
+    return await syncDashboard(control, id);
+  } catch (error) {
+    logFailure(id, error);
+    const message = "The change is saved, but has not reached readers yet. Islet tries again every 15 minutes.";
+    throw refusal(503, "sync_pending", message);
+  }
+}
+
+/** Finishes what a crash between a commit and its sync left undone. */
+export async function syncPending(control: ControlPlane): Promise<void> {
+  for (const id of await unsyncedDashboards(control.db, MAX_SYNCS_AT_ONCE)) {
+    await syncDashboard(control, id).catch((error: unknown) => logFailure(id, error));
+  }
+}
+
+async function wantedOf({ dashboard, view, extracts, cron, connectionRevision }: Committed): Promise<Wanted> {
+  const { id, revision, version, link } = dashboard;
+  const connectionId = dashboard.connectionId ?? SELF;
+  // New credentials may lead to another database, or to other rows of the same one, so no old snapshot fits them.
+  const fingerprint = await sha256(JSON.stringify([connectionId, connectionRevision, extracts]));
+  return { id, revision, version, link, view, extracts, connectionId, fingerprint, cron, timezone: view.timezone };
+}
+
+function logFailure(id: string, error: unknown): void {
+  console.error(`The sync of dashboard ${id} failed:`, explainDatabaseError(error));
+}

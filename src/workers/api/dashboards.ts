@@ -1,0 +1,126 @@
+import { z } from "@hono/zod-openapi";
+import {
+  deleteDashboard,
+  listRuns,
+  readSpec,
+  refreshDashboard,
+  summarize,
+  summarizeAll,
+} from "../../shared/publish/dashboards.ts";
+import { entityTag, parseIfMatch } from "../../shared/publish/precondition.ts";
+import { publish } from "../../shared/publish/publish.ts";
+import { reportSchema } from "../../shared/publish/report.ts";
+import { jsonBody, readSpecText, specBody } from "./bodies.ts";
+import {
+  dashboardSchema,
+  ifMatchHeader as headers,
+  slugParams as params,
+  publishQuery,
+  refreshSchema,
+  runSchema,
+  SPEC_CONTENT,
+} from "./dashboard-schemas.ts";
+import { createRoutes, json, REFUSALS } from "./routing.ts";
+
+export const dashboardRoutes = createRoutes();
+
+dashboardRoutes.openapi(
+  {
+    method: "put",
+    path: "/{slug}",
+    summary: "Publish a spec",
+    middleware: specBody,
+    request: { params, headers, query: publishQuery, body: { ...SPEC_CONTENT, required: true } },
+    responses: {
+      200: json("A new version, or a dry run", reportSchema),
+      201: json("A new dashboard", reportSchema),
+      ...REFUSALS,
+    },
+  },
+  async (c) => {
+    const dryRun = c.req.valid("query").dry_run;
+    const expected = parseIfMatch(c.req.valid("header")["if-match"]);
+    const spec = await readSpecText(c.req);
+    const report = await publish(c.var.author, c.req.valid("param").slug, spec, { dryRun, expected });
+    if (dryRun) return c.json(report, 200);
+    return c.json(report, report.version === 1 ? 201 : 200, { ETag: entityTag(report.version) });
+  },
+);
+
+dashboardRoutes.openapi(
+  {
+    method: "get",
+    path: "/",
+    summary: "List dashboards",
+    responses: { 200: json("By slug", z.object({ dashboards: z.array(dashboardSchema) })), ...REFUSALS },
+  },
+  async (c) => c.json({ dashboards: await summarizeAll(c.var.author) }, 200),
+);
+
+dashboardRoutes.openapi(
+  {
+    method: "get",
+    path: "/{slug}",
+    summary: "Get a dashboard's state",
+    request: { params },
+    responses: { 200: json("The dashboard", dashboardSchema), ...REFUSALS },
+  },
+  async (c) => {
+    const summary = await summarize(c.var.author, c.req.valid("param").slug);
+    return c.json(summary, 200, { ETag: entityTag(summary.version) });
+  },
+);
+
+dashboardRoutes.openapi(
+  {
+    method: "delete",
+    path: "/{slug}",
+    summary: "Delete a dashboard",
+    request: { params, headers },
+    responses: { 204: { description: "The link no longer opens" }, ...REFUSALS },
+  },
+  async (c) => {
+    await deleteDashboard(c.var.author, c.req.valid("param").slug, parseIfMatch(c.req.valid("header")["if-match"]));
+    return c.body(null, 204);
+  },
+);
+
+dashboardRoutes.openapi(
+  {
+    method: "get",
+    path: "/{slug}/spec",
+    summary: "Get the newest spec, byte for byte",
+    request: { params },
+    responses: { 200: SPEC_CONTENT, ...REFUSALS },
+  },
+  async (c) => {
+    const { text, mediaType, version } = await readSpec(c.var.author, c.req.valid("param").slug);
+    return c.newResponse(text, 200, { "Content-Type": `${mediaType}; charset=utf-8`, ETag: entityTag(version) });
+  },
+);
+
+dashboardRoutes.openapi(
+  {
+    method: "post",
+    path: "/{slug}/refresh",
+    summary: "Read the source again",
+    middleware: jsonBody,
+    request: { params, body: json("With force, a run that would be held lands", refreshSchema) },
+    responses: { 202: json("The run's id", z.object({ run: z.string() })), ...REFUSALS },
+  },
+  async (c) => {
+    const { force = false } = c.req.valid("json");
+    return c.json({ run: await refreshDashboard(c.var.author, c.req.valid("param").slug, force) }, 202);
+  },
+);
+
+dashboardRoutes.openapi(
+  {
+    method: "get",
+    path: "/{slug}/runs",
+    summary: "List recent runs",
+    request: { params },
+    responses: { 200: json("Newest first", z.object({ runs: z.array(runSchema) })), ...REFUSALS },
+  },
+  async (c) => c.json({ runs: await listRuns(c.var.author, c.req.valid("param").slug) }, 200),
+);
