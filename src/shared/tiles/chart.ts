@@ -7,7 +7,7 @@ import { figureFormatter } from "./format.ts";
 import { figureCell, NO_RECORDS, notes } from "./markup.ts";
 import type { Html, TileKind } from "./tile.ts";
 
-const NOT_LOADED = { text: "?", exact: "Not loaded" };
+export const NOT_LOADED = { text: "?", exact: "Not loaded" };
 
 function title(tile: ChartTile, view: View): string {
   if (tile.title !== undefined) return tile.title;

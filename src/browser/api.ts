@@ -1,0 +1,38 @@
+import type { PageAnswer, PageQuery } from "../shared/engine/query.ts";
+import type { PageStatus } from "../shared/page/page-data.ts";
+
+const TIMEOUT_MS = 60_000;
+const BUSY_ATTEMPTS = 3;
+
+export type VersionedAnswer = PageAnswer & Pick<PageStatus, "version">;
+
+export class HttpError extends Error {
+  constructor(readonly status: number) {
+    super(`The server answered ${status}`);
+  }
+}
+
+export function hasStatus(error: unknown, ...statuses: number[]): boolean {
+  return error instanceof HttpError && statuses.includes(error.status);
+}
+
+async function call<T>(route: string, init: RequestInit, signal?: AbortSignal): Promise<T> {
+  const url = `${location.pathname.replace(/\/$/, "")}/${route}`;
+  const deadline = AbortSignal.timeout(TIMEOUT_MS);
+  for (let attempt = 1; ; attempt++) {
+    const response = await fetch(url, { ...init, signal: signal ? AbortSignal.any([signal, deadline]) : deadline });
+    if (response.ok) return response.json();
+    if (response.status !== 429 || attempt === BUSY_ATTEMPTS) throw new HttpError(response.status);
+    const seconds = Number(response.headers.get("Retry-After")) || attempt;
+    await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
+  }
+}
+
+export function fetchStatus(): Promise<PageStatus> {
+  return call("status", { cache: "no-store" });
+}
+
+/** The body goes as plain text: the page's origin is opaque, and a JSON content type would cost a preflight. */
+export function fetchAnswer(query: PageQuery, signal: AbortSignal): Promise<VersionedAnswer> {
+  return call("query", { method: "POST", body: JSON.stringify(query) }, signal);
+}

@@ -1,0 +1,146 @@
+import type { GridComponentOption, XAXisComponentOption } from "echarts";
+import type { Unit } from "../../shared/compile/view.ts";
+import type { Value } from "../../shared/engine/query.ts";
+import type { ChartData, Series } from "../../shared/tiles/chart-data.ts";
+import { isCount } from "../../shared/tiles/fields.ts";
+import { formatNumber, formatTick } from "../../shared/tiles/format-number.ts";
+import type { Canvas } from "./plot.ts";
+
+export const FONT_PX = 12;
+/** A generous mean for a character's width. */
+export const CHARACTER_PX = 6.6;
+const VALUE_AXIS_PX = 56;
+const PANEL_TITLE_PX = 24;
+const MIN_SLOT_PX = 14;
+const MAX_BAR_LABEL = 8;
+
+export interface Layout extends Canvas {
+  data: ChartData;
+  locale: string;
+  horizontal: boolean;
+  /** Bars stand between ticks; a line runs from edge to edge. */
+  bars: boolean;
+}
+
+function longestLabelPx({ categories }: ChartData): number {
+  return Math.max(...categories.map(({ label }) => label.length)) * CHARACTER_PX;
+}
+
+function rowLabelPx({ data, width }: Layout): number {
+  return Math.min(longestLabelPx(data) + 8, width * 0.38);
+}
+
+/** Labels of columns stand level where they fit, and else lean, since skipping one would leave a bar unnamed. */
+function columnLabels({ data, width }: Layout): { options: object; heightPx: number } {
+  const slot = (width - VALUE_AXIS_PX) / data.categories.length;
+  const longest = longestLabelPx(data);
+  if (data.timeAxis) {
+    const every = Math.ceil((longest + 24) / slot);
+    return { options: { interval: every - 1, hideOverlap: true }, heightPx: 26 };
+  }
+  if (longest + 4 <= slot) return { options: { interval: 0 }, heightPx: 26 };
+  const lengthPx = Math.min(longest, 96);
+  const options = { interval: slot < MIN_SLOT_PX ? "auto" : 0, rotate: 45, width: lengthPx, overflow: "truncate" };
+  return { options, heightPx: 20 + lengthPx * Math.SQRT1_2 };
+}
+
+/** One grid for each unit: stacked under columns, side by side beside rows. They share the categories. */
+export function grids(layout: Layout): GridComponentOption[] {
+  const { data, width, height, horizontal } = layout;
+  const count = data.panels.length;
+  const titlePx = count > 1 ? PANEL_TITLE_PX : 0;
+  return data.panels.map((_, place) => {
+    if (horizontal) {
+      const left = rowLabelPx(layout) + 10;
+      const each = (width - left) / count;
+      return { left: left + place * each, width: each - 12, top: titlePx, bottom: 0, outerBoundsMode: "none" };
+    }
+    const each = (height - columnLabels(layout).heightPx) / count;
+    // One panel fits itself to its labels; several need the same left edge.
+    const left = count > 1 ? VALUE_AXIS_PX : 0;
+    const outerBounds = { left: 0, right: 0, top: 0, bottom: 0 };
+    return {
+      left,
+      right: count > 1 ? 28 : 4,
+      top: place * each + 8 + titlePx,
+      height: each - 8 - titlePx - (place < count - 1 ? 10 : 0),
+      outerBounds,
+      outerBoundsContain: "axisLabel",
+    };
+  });
+}
+
+export function categoryAxis(layout: Layout, place: number): XAXisComponentOption {
+  const { data, paint, horizontal, bars } = layout;
+  const fit = horizontal
+    ? { interval: "auto", width: rowLabelPx(layout), overflow: "truncate" }
+    : columnLabels(layout).options;
+  return {
+    type: "category",
+    gridIndex: place,
+    // Places, not labels: two members may read alike.
+    data: data.categories.map((_, index) => String(index)),
+    inverse: horizontal,
+    boundaryGap: bars || data.categories.length === 1,
+    axisTick: { show: false },
+    axisLine: { lineStyle: { color: paint.color("line") } },
+    axisLabel: {
+      show: place === (horizontal ? 0 : data.panels.length - 1),
+      formatter: (index: string) => data.categories[Number(index)].label.replaceAll("\n", " "),
+      color: paint.color(horizontal ? "ink" : "muted"),
+      fontSize: FONT_PX,
+      margin: 10,
+      ...fit,
+    },
+    ...(horizontal && panelTitle(layout, place, { nameLocation: "start", nameGap: 8 })),
+  };
+}
+
+function panelTitle({ data, paint }: Layout, place: number, position: object): object {
+  if (data.panels.length === 1) return {};
+  const name = data.panels[place].map(({ label }) => label).join(", ");
+  const nameTextStyle = { align: "left", color: paint.color("muted"), fontSize: FONT_PX, fontWeight: 500 };
+  return { name, nameTextStyle, nameMoveOverlap: false, ...position };
+}
+
+export function valueAxis(layout: Layout, panel: Series[], place: number): XAXisComponentOption {
+  const { data, paint, locale, horizontal } = layout;
+  const [{ measure }] = panel;
+  return {
+    type: "value",
+    gridIndex: place,
+    splitNumber: data.panels.length > 1 ? 2 : 4,
+    minInterval: isCount(measure) ? 1 : undefined,
+    axisLine: { show: false },
+    splitLine: { show: !horizontal, lineStyle: { color: paint.color("grid") } },
+    axisLabel: {
+      show: !horizontal,
+      formatter: (value: number) => formatTick(value, measure.unit, locale),
+      color: paint.color("muted"),
+      fontSize: FONT_PX,
+    },
+    ...(horizontal ? rowExtent(layout, panel) : panelTitle(layout, place, { nameGap: 10 })),
+  };
+}
+
+/** Rows carry their figures in place of an axis, so the scale leaves room for them at the bars' ends. */
+function rowExtent(layout: Layout, panel: Series[]): { min: number; max: number } {
+  const { data, width, locale } = layout;
+  const values = panel.flatMap((series) => series.values.map((value) => Number(value ?? 0)));
+  const [low, high] = [Math.min(0, ...values), Math.max(0, ...values)];
+  const label = barLabeller(panel, locale);
+  const labelPx = 8 + CHARACTER_PX * Math.max(...values.map((value) => label(value).length));
+  const gridPx = (width - rowLabelPx(layout) - 10) / data.panels.length - 12;
+  const ends = low < 0 ? 2 : 1;
+  const room = ((high - low || 1) * labelPx) / Math.max(gridPx - ends * labelPx, 20);
+  return { min: low < 0 ? low - room : 0, max: high + room };
+}
+
+/** Writes the figures at the ends of bars: as the unit asks, or all compact if that would make one of them long. */
+export function barLabeller(panel: Series[], locale: string): (value: Value | undefined) => string {
+  const { unit } = panel[0].measure;
+  const writer = (as: Unit | undefined) => (value: Value | undefined) =>
+    typeof value === "number" || typeof value === "string" ? formatNumber(value, as, locale) : "";
+  const fits = panel.every(({ values }) => values.every((value) => writer(unit)(value).length <= MAX_BAR_LABEL));
+  return writer(fits ? unit : { kind: "number", ...unit, compact: true, decimals: undefined });
+}

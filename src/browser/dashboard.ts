@@ -1,0 +1,146 @@
+import type { Filters, Value } from "../shared/engine/query.ts";
+import { activeFilters, dataAge, type Notice, notices } from "../shared/page/chrome.ts";
+import type { PageData, PageStatus } from "../shared/page/page-data.ts";
+import { pageContext, queriesByTile, resultsByTile } from "../shared/tiles/queries.ts";
+import { defaultSelection, focusMember, type Selection, sameSelection, withChoice } from "../shared/tiles/selection.ts";
+import type { PageContext } from "../shared/tiles/tile.ts";
+import { actionOf, byId, setHtml } from "./dom.ts";
+import { readFragment, writeFragment } from "./fragment.ts";
+import { type Figures, followUp, loadFigures } from "./load-figures.ts";
+import { Menus } from "./menus/menus.ts";
+import { TileViews, toggleValues } from "./tile-views.ts";
+
+/** Keeps the tiles in step with the URL's fragment and with the live snapshot. */
+export class Dashboard {
+  private page: PageContext;
+  private readonly tiles: TileViews;
+  private readonly menus: Menus;
+  private readonly notices = new Set<Notice>();
+  private snapshot: string | undefined;
+  private refreshedAt: string | null;
+  /** The filters of the figures on screen. Undefined when there are none. */
+  private shown: Filters | undefined;
+  private loading: AbortController | undefined;
+  private retryWhenReachable = false;
+
+  constructor(private readonly data: PageData) {
+    const { view, status, firstView } = data;
+    this.page = pageContext(view, defaultSelection(view), new Date());
+    this.snapshot = firstView?.answer.snapshot ?? status.snapshot ?? undefined;
+    this.refreshedAt = firstView?.answer.refreshed_at ?? status.refreshed_at;
+    this.tiles = new TileViews(this.page, (name, member) => this.pick(name, member));
+    this.menus = new Menus({ page: () => this.page, select: (selection) => this.select(selection) });
+    this.setNotice("stale", status.stale);
+    this.showAge();
+    this.readUrl();
+    document.documentElement.classList.add("live");
+    document.addEventListener("click", (event) => this.act(event));
+    addEventListener("hashchange", () => this.navigate());
+
+    if (firstView && sameSelection(firstView.query.filters ?? {}, this.page.filters)) {
+      const { page } = this;
+      const { results, ...origin } = firstView.answer;
+      const figures = {
+        results: resultsByTile(queriesByTile(page), results),
+        origin: { ...origin, version: status.version },
+      };
+      this.show(figures, page);
+      void this.load((signal) => followUp(figures, page, signal));
+    } else {
+      document.documentElement.classList.add("unanswered");
+      void this.load();
+    }
+  }
+
+  noteStatus(status: PageStatus): void {
+    this.setNotice("stale", status.stale);
+    const snapshot = status.snapshot ?? undefined;
+    // A window such as `last 7 days` moves at midnight.
+    const { filters } = pageContext(this.page.view, this.page.selection, new Date());
+    const outdated = snapshot !== this.snapshot || !sameSelection(filters, this.page.filters);
+    if (this.loading || !(outdated || this.retryWhenReachable)) return;
+    this.snapshot = snapshot;
+    this.navigate();
+  }
+
+  noteGone(): void {
+    this.setNotice("gone", true);
+  }
+
+  showAge(): void {
+    if (this.refreshedAt) setHtml(byId("age"), dataAge(this.refreshedAt, this.page.view, new Date()));
+  }
+
+  private act(event: Event): void {
+    const button = actionOf(event);
+    if (!button) return;
+    const { action, name = "", member = "" } = button.dataset;
+    if (action === "focus") this.pick(name, JSON.parse(member));
+    if (action === "clear") this.select(withChoice(this.page.selection, name, {}));
+    if (action === "reset") this.select(defaultSelection(this.page.view));
+    if (action === "retry") this.navigate();
+    if (action === "values") toggleValues(button);
+  }
+
+  private pick(name: string, member: Value): void {
+    this.select(focusMember(this.page.selection, name, member));
+  }
+
+  private select(selection: Selection): void {
+    if (sameSelection(selection, this.page.selection)) return;
+    history.pushState(null, "", location.pathname + location.search + writeFragment(selection, this.page.view));
+    this.navigate();
+  }
+
+  private navigate(): void {
+    this.readUrl();
+    void this.load();
+  }
+
+  private readUrl(): void {
+    const { selection, whole } = readFragment(location.hash, this.page.view);
+    this.page = pageContext(this.page.view, selection, new Date());
+    this.setNotice("badLink", !whole);
+    this.tiles.showControls(this.page);
+    setHtml(byId("active"), activeFilters(this.page));
+    this.menus.sync();
+  }
+
+  /** The newest call wins. Figures of other filters fade at once, and go if nothing comes to replace them. */
+  private async load(fetchFigures?: (signal: AbortSignal) => Promise<Figures>): Promise<void> {
+    const { page } = this;
+    this.loading?.abort();
+    this.loading = new AbortController();
+    const { signal } = this.loading;
+    const current = this.shown !== undefined && sameSelection(this.shown, page.filters);
+    byId("tiles").setAttribute("aria-busy", String(!current));
+
+    const request = fetchFigures?.(signal) ?? loadFigures(page, this.snapshot, signal);
+    const figures = await request.catch(() => undefined);
+    if (signal.aborted) return;
+    if (figures?.origin && figures.origin.version !== this.data.status.version) return location.reload();
+
+    if (figures) this.show(figures, page);
+    else if (!current) this.show({ results: [] }, page);
+    this.loading = undefined;
+    this.retryWhenReachable = !figures;
+    this.setNotice("unreachable", !figures || figures.results.includes(undefined));
+    byId("tiles").setAttribute("aria-busy", "false");
+  }
+
+  private show({ results, origin }: Figures, page: PageContext): void {
+    document.documentElement.classList.remove("unanswered");
+    this.tiles.showFigures(results, page);
+    this.shown = origin && page.filters;
+    if (!origin) return;
+    this.snapshot = origin.snapshot;
+    this.refreshedAt = origin.refreshed_at;
+    this.showAge();
+  }
+
+  private setNotice(notice: Notice, shown: boolean): void {
+    if (shown) this.notices.add(notice);
+    else this.notices.delete(notice);
+    setHtml(byId("notices"), notices([...this.notices]));
+  }
+}

@@ -1,0 +1,31 @@
+import type { Html } from "../shared/tiles/tile.ts";
+
+export function byId(id: string): HTMLElement {
+  return find(document, `#${id}`);
+}
+
+export function find<E extends HTMLElement = HTMLElement>(parent: ParentNode, selector: string): E {
+  const element = parent.querySelector<E>(selector);
+  if (!element) throw new Error(`The page has no ${selector}`);
+  return element;
+}
+
+const lastMarkup = new WeakMap<Element, string>();
+
+/** Replaces what an element holds, unless that is the same. Focus stays on the button that does the same thing. */
+export function setHtml(element: Element, html: Html): void {
+  const markup = String(html);
+  if (lastMarkup.get(element) === markup) return;
+  lastMarkup.set(element, markup);
+  const purpose = ({ dataset }: HTMLElement): string => JSON.stringify({ ...dataset });
+  const focused = element.querySelector<HTMLElement>("button:focus");
+  element.innerHTML = markup;
+  if (!focused) return;
+  const buttons = [...element.querySelectorAll("button")];
+  buttons.find((button) => purpose(button) === purpose(focused))?.focus({ preventScroll: true });
+}
+
+/** The button, at or above an event's target, that names an action. */
+export function actionOf(event: Event): HTMLElement | null {
+  return event.target instanceof Element ? event.target.closest<HTMLElement>("[data-action]") : null;
+}

@@ -1,0 +1,59 @@
+import type { ValueKind, View } from "../shared/compile/view.ts";
+import { isDay } from "../shared/engine/calendar.ts";
+import { GRAINS } from "../shared/engine/query.ts";
+import { findField } from "../shared/tiles/fields.ts";
+import { type Choice, defaultSelection, type Selection, sameSelection, withChoice } from "../shared/tiles/selection.ts";
+
+const MAX_WINDOW = 10_000;
+
+function isOfKind(value: unknown, kind: ValueKind): boolean {
+  if (kind === "date") return typeof value === "string" && isDay(value);
+  if (kind === "number") return /^-?\d+(\.\d+)?(e[+-]?\d+)?$/.test(String(value)) && typeof value !== "object";
+  return ["string", "number", "boolean"].includes(typeof value);
+}
+
+function isChoice(json: unknown, kind: ValueKind): json is Choice {
+  if (typeof json !== "object" || json === null || Array.isArray(json)) return false;
+  if ("last" in json && "unit" in json) {
+    const { last, unit } = json;
+    const counts = Number.isInteger(last) && Number(last) >= 1 && Number(last) <= MAX_WINDOW;
+    return kind === "date" && counts && GRAINS.some((grain) => grain === unit);
+  }
+  return Object.entries(json).every(([condition, value]) => {
+    if (condition === "contains") return typeof value === "string";
+    if (condition === "from" || condition === "to") return isOfKind(value, kind);
+    if (condition !== "in" && condition !== "not_in") return false;
+    return Array.isArray(value) && value.every((member) => member === null || isOfKind(member, kind));
+  });
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Reads `#region={"in":["eu",null]}&day={}` over the defaults. `whole` is false if a part had to be left out. */
+export function readFragment(fragment: string, view: View): { selection: Selection; whole: boolean } {
+  let selection = defaultSelection(view);
+  let whole = true;
+  for (const [name, text] of new URLSearchParams(fragment.replace(/^#/, ""))) {
+    const field = findField(view, name);
+    const choice = parseJson(text);
+    if (field && isChoice(choice, field.kind)) selection = withChoice(selection, name, choice);
+    // A bare word is an anchor, and claims no filter.
+    else if (field || text !== "") whole = false;
+  }
+  return { selection, whole };
+}
+
+/** Values are JSON, which keeps NULL, `""` and `"null"` apart. A default that is lifted is written `{}`. */
+export function writeFragment(selection: Selection, view: View): string {
+  const defaults = defaultSelection(view);
+  if (sameSelection(selection, defaults)) return "";
+  const lifted = Object.fromEntries(Object.keys(defaults).map((name) => [name, {}]));
+  const entries = Object.entries({ ...lifted, ...selection }).map(([name, choice]) => [name, JSON.stringify(choice)]);
+  return `#${new URLSearchParams(entries)}`;
+}

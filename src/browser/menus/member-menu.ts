@@ -1,0 +1,84 @@
+import { html } from "hono/html";
+import type { Result, Value } from "../../shared/engine/query.ts";
+import { fieldOf } from "../../shared/tiles/fields.ts";
+import { memberFormatter } from "../../shared/tiles/format.ts";
+import { cutNote } from "../../shared/tiles/markup.ts";
+import { chosenMembers, entryOf, sameMember, toggleMember, withChoice } from "../../shared/tiles/selection.ts";
+import { fetchAnswer } from "../api.ts";
+import { actionOf, find, setHtml } from "../dom.ts";
+import type { Menu } from "./menu.ts";
+
+/** The server does the searching, so the list stays this short however many members there are. */
+const LISTED = 200;
+const TYPING_PAUSE_MS = 120;
+
+export const memberMenu: Menu = ({ tile, panel, signal, page, select, close }) => {
+  const { view } = page();
+  const field = fieldOf(view, tile.dimension, tile.dataset);
+  const format = memberFormatter(field, view.locale);
+  const multi = tile.select === "multi";
+  const hint = field.kind === "date" ? "Search, as 2026-03" : "Search";
+  setHtml(
+    panel,
+    html`<input type="search" placeholder="${hint}" aria-label="Search ${tile.label}" maxlength="200" autocomplete="off"><div class="options" role="${multi ? "group" : "radiogroup"}" aria-label="${tile.label}"></div><p class="note" role="status">Loading…</p>`,
+  );
+  const input = find<HTMLInputElement>(panel, "input");
+  const note = find(panel, ".note");
+  let members: Value[] = [];
+  let searching = false;
+  let request: AbortController | undefined;
+
+  function render(): void {
+    const { selection } = page();
+    const chosen = chosenMembers(selection, field.name);
+    const role = multi ? "checkbox" : "radio";
+    const all = html`<button type="button" class="option" role="${role}" aria-checked="${String(!entryOf(selection, field.name))}" data-action="all">All</button>`;
+    const options = members.map(
+      (member) =>
+        html`<button type="button" class="option" role="${role}" aria-checked="${String(chosen.some((other) => sameMember(other, member)))}" data-action="member" data-member="${JSON.stringify(member)}">${format(member)}</button>`,
+    );
+    setHtml(find(panel, ".options"), html`${!searching && all}${options}`);
+  }
+
+  function list(result: Result, text: string): void {
+    const found = result.rows.map((row) => row[field.key]);
+    searching = text !== "";
+    // What is chosen stays in reach, though the list is cut or other filters have left it no records.
+    const chosen = searching ? [] : chosenMembers(page().selection, field.name);
+    members = [...chosen.filter((member) => !found.some((other) => sameMember(other, member))), ...found];
+    const cut = cutNote(result, "first", view.locale);
+    if (cut) note.textContent = `${cut}. Search to find others.`;
+    else note.textContent = found.length === 0 ? "Nothing matches." : "";
+    render();
+  }
+
+  async function search(pause: number): Promise<void> {
+    request?.abort();
+    request = new AbortController();
+    const wanted = AbortSignal.any([signal, request.signal]);
+    const text = input.value;
+    try {
+      if (pause > 0) await new Promise((resolve) => setTimeout(resolve, pause));
+      const filters = { [field.name]: text ? { contains: text } : {} };
+      const sort = field.kind === "date" ? `${field.name}:desc` : undefined;
+      const query = { dataset: tile.dataset, by: [field.name], measures: [], filters, sort, limit: LISTED };
+      const { results } = await fetchAnswer({ filters: page().filters, queries: [query] }, wanted);
+      if (!wanted.aborted) list(results[0], text);
+    } catch {
+      if (!wanted.aborted) note.textContent = "The list could not be loaded.";
+    }
+  }
+
+  input.addEventListener("input", () => search(TYPING_PAUSE_MS));
+  panel.addEventListener("click", (event) => {
+    const { action, member = "null" } = actionOf(event)?.dataset ?? {};
+    if (!action) return;
+    const { selection } = page();
+    if (action === "all") select(withChoice(selection, field.name, {}));
+    else if (multi) select(toggleMember(selection, field.name, JSON.parse(member)));
+    else select(withChoice(selection, field.name, { in: [JSON.parse(member)] }));
+    if (!multi) close();
+  });
+  void search(0);
+  return render;
+};

@@ -1,0 +1,60 @@
+import type { Result, Value } from "../shared/engine/query.ts";
+import { TILE_FAILED, tileBody } from "../shared/tiles/frame.ts";
+import type { PageContext } from "../shared/tiles/tile.ts";
+import type { Plots } from "./charts/plots.ts";
+import { byId, find, setHtml } from "./dom.ts";
+
+/** The tiles on screen. Markup comes at once; pictures follow when ECharts has loaded. */
+export class TileViews {
+  private readonly sections: HTMLElement[];
+  private plots?: Plots;
+  private drawLatest?: () => void;
+
+  constructor(page: PageContext, onPick: (name: string, member: Value) => void) {
+    this.sections = page.view.tiles.map((_, index) => byId(`tile-${index}`));
+    if (!page.view.tiles.some((tile) => tile.type === "chart")) return;
+    import("./charts/plots.ts")
+      .then(({ Plots }) => {
+        this.plots = new Plots(onPick);
+        this.drawLatest?.();
+      })
+      // The tables of values stay in the pictures' place.
+      .catch(console.error);
+  }
+
+  /** The tiles that ask nothing, and so follow the selection at once. */
+  showControls(page: PageContext): void {
+    page.view.tiles.forEach((tile, index) => {
+      if (tile.type === "filter") setHtml(find(this.sections[index], ".body"), tileBody(tile, [], page));
+    });
+  }
+
+  showFigures(results: (Result[] | undefined)[], page: PageContext): void {
+    page.view.tiles.forEach((tile, index) => {
+      const section = this.sections[index];
+      if (!section.classList.contains("figures")) return;
+      setHtml(find(section, ".body"), results[index] ? tileBody(tile, results[index], page) : TILE_FAILED);
+    });
+    this.drawLatest = (): void => {
+      page.view.tiles.forEach((tile, index) => {
+        const section = this.sections[index];
+        section.classList.toggle("drawn", this.plots?.draw(section, tile, results[index], page) ?? false);
+        syncTabStops(section);
+      });
+    };
+    this.drawLatest();
+  }
+}
+
+/** A table behind its picture is there for screen readers, and not in the way of the Tab key. */
+function syncTabStops(section: Element): void {
+  const tabIndex = section.matches(".drawn:not(.as-table)") ? -1 : 0;
+  for (const stop of section.querySelectorAll<HTMLElement>(".stage :is(.scroll, button)")) stop.tabIndex = tabIndex;
+}
+
+export function toggleValues(button: HTMLElement): void {
+  const section = button.closest(".tile");
+  if (!section) return;
+  button.setAttribute("aria-pressed", String(section.classList.toggle("as-table")));
+  syncTabStops(section);
+}
