@@ -1,5 +1,5 @@
 import postgres, { type PendingQuery, type ReservedSql, type Row, type Sql } from "postgres";
-import { Refusal } from "../problems.ts";
+import { Refusal, refusal } from "../problems.ts";
 import { connectionRefusal, sqlRefusal, timeoutRefusal } from "./postgres-errors.ts";
 import { connectToPostgres } from "./postgres-tls.ts";
 import type { PostgresAddress } from "./postgres-url.ts";
@@ -13,12 +13,11 @@ const BEGIN_LIMITS = { timeoutMs: 60_000 };
 /** The server's own timeout gets the first chance, since the transaction survives it. */
 const DEADLINE_GRACE_MS = 500;
 const QUERY_CANCELED = "57014";
-const PROTOCOL_VIOLATION = "08P01";
 
 /** Set before every statement, because the one before may have called `set_config`. */
 const SETTINGS = `
   set local client_encoding = 'UTF8'; set local DateStyle = 'ISO, MDY'; set local TimeZone = 'UTC';
-  set local extra_float_digits = 3; set local standard_conforming_strings = on; set local transaction_read_only = on`;
+  set local extra_float_digits = 3; set local standard_conforming_strings = on`;
 
 /** One connection in one read-only transaction, which is never committed. Every failure is a Refusal. */
 export class PostgresSession {
@@ -31,50 +30,27 @@ export class PostgresSession {
   private lastStatement: Promise<unknown> = Promise.resolve();
 
   static async open(address: PostgresAddress): Promise<PostgresSession> {
-    // Up to PostgreSQL 15 SQL can reset this setting, so its starting value must be "on" too. Poolers reject that.
-    const session = await PostgresSession.connect(address, { transaction_read_only: "on" })
-      .catch((error) =>
-        error.code === PROTOCOL_VIOLATION ? PostgresSession.connect(address, {}) : Promise.reject(error),
-      )
-      .catch((error) => {
-        throw connectionRefusal(`Can't connect to ${address.host}:${address.port}`, error, address);
-      });
+    const session = new PostgresSession(address);
     try {
-      // The first query fixes the snapshot, after which the transaction's mode can't be changed.
+      session.connection = await session.pool.reserve();
+      // The first query fixes the snapshot, after which the transaction's mode can't be set.
       const begin = "begin isolation level repeatable read read only; select 1";
       await session.withDeadline(BEGIN_LIMITS, () => session.command(begin));
       return session;
     } catch (error) {
+      const cause = session.whyNotOpen(error);
       await session.close();
-      throw connectionRefusal("Can't begin a transaction", error, address);
+      throw connectionRefusal(`Can't connect to ${address.host}:${address.port}`, cause, address);
     }
   }
 
-  private static async connect(address: PostgresAddress, defaults: Record<string, string>): Promise<PostgresSession> {
-    const session = new PostgresSession(address, defaults);
-    try {
-      session.connection = await session.pool.reserve();
-      return session;
-    } catch (error) {
-      const { wire } = session;
-      await session.close();
-      if (wire?.failure && !wire.hasAnswered && address.tls !== "disable") {
-        throw new Error("TLS failed. The server's certificate must be for this host, from a public authority");
-      }
-      throw wire?.failure ?? error;
-    }
-  }
-
-  private constructor(
-    private readonly address: PostgresAddress,
-    defaults: Record<string, string>,
-  ) {
+  private constructor(private readonly address: PostgresAddress) {
     this.pool = postgres({
       user: address.user,
       // A function, so that an empty password is not looked up in the environment or in ~/.pgpass.
       password: () => address.password,
       database: address.database,
-      connection: { application_name: "islet", ...address.parameters, ...defaults },
+      connection: { application_name: "islet", ...address.parameters },
       socket: () => this.openWire(),
       ssl: false,
       max: 1,
@@ -129,6 +105,7 @@ export class PostgresSession {
     await this.command(`savepoint islet; ${SETTINGS}; set local statement_timeout = ${timeout}`);
     try {
       const result = await work();
+      await this.refuseIfWritable();
       await this.command("release savepoint islet");
       return result;
     } catch (error) {
@@ -136,6 +113,13 @@ export class PostgresSession {
       const timedOut = isSqlError(error) && error.code === QUERY_CANCELED && Date.now() - started >= timeout;
       throw timedOut ? timeoutRefusal(timeout) : error;
     }
+  }
+
+  /** Up to PostgreSQL 15, `set_config` can reset the mode. The caller's rollback undoes what was then written. */
+  private async refuseIfWritable(): Promise<void> {
+    const [mode] = await this.query("show transaction_read_only");
+    if (mode.transaction_read_only !== "on")
+      throw refusal(422, "sql", "The statement must leave the transaction read-only.");
   }
 
   /** The first socket is the session's. The driver opens another for each request to cancel. */
@@ -161,6 +145,15 @@ export class PostgresSession {
       clearTimeout(timer);
     }
     throw timeoutRefusal(timeoutMs);
+  }
+
+  private whyNotOpen(error: unknown): unknown {
+    if (error instanceof Refusal) return new Error("the server is too busy to begin a transaction");
+    // In a Worker, a failed handshake shows only as a connection that breaks before its first byte.
+    if (this.wire && !this.wire.hasAnswered && this.address.tls !== "disable") {
+      return new Error("TLS failed. The server's certificate must be for this host, and from a public authority");
+    }
+    return this.wire?.failure ?? error;
   }
 
   private explain(error: unknown): Refusal {

@@ -1,0 +1,77 @@
+title: Office coffee shop
+description: Orders and subscriptions of a made-up company that supplies offices with coffee.
+source: { connection: self, schedule: daily }
+
+datasets:
+  orders:
+    sql: |
+      select ordered_at as day, region, plan, channel, category, product, customer_id, amount
+      from orders
+      where ordered_at < date_trunc('month', now()) -- whole months only
+    dimensions:
+      day: { type: date, label: Date }
+      region: { label: Region, domains: [us, eu, apac, latam] }
+      plan: { label: Plan, domains: [starter, team, business, enterprise] }
+      channel: { label: Channel }
+      category: { label: Category }
+      product: { label: Product }
+    measures:
+      revenue: { agg: sum, column: amount, label: Revenue, unit: { kind: currency, currency: USD, decimals: 0 } }
+      orders: { agg: count, label: Orders }
+      customers: { agg: count_distinct, column: customer_id, label: Customers }
+      median_order: { agg: median, column: amount, label: Median order, unit: { kind: currency, currency: USD } }
+      average_order:
+        ratio: { num: revenue, den: orders }
+        label: Average order
+        unit: { kind: currency, currency: USD }
+
+  subscriptions:
+    sql: select month as day, region, plan, arr from arr_snapshots
+    dimensions:
+      day: { type: date, label: Month }
+      region: { label: Region, domains: [us, eu, apac, latam] }
+      plan: { label: Plan, domains: [starter, team, business, enterprise] }
+    measures:
+      arr: { agg: sum, label: ARR, unit: { kind: currency, currency: USD, compact: true } }
+
+tiles:
+  - { type: filter, dimension: day, range: true }
+  - { type: filter, dimension: region, multi: true }
+  - { type: filter, dimension: plan, multi: true }
+
+  - { type: kpi, measure: revenue, w: 3 }
+  - { type: kpi, measure: orders, w: 3 }
+  - { type: kpi, measure: customers, w: 3 }
+  - { type: kpi, measure: median_order, w: 3 }
+
+  - { type: chart, title: Revenue by month, chart: area, x: "day:month", measure: revenue, w: 8 }
+  - { type: chart, title: Revenue by category, chart: hbar, x: category, measure: revenue, sort: value-desc, w: 4 }
+
+  - { type: chart, title: Orders by channel, chart: line, x: "day:month", series: channel, measure: orders, w: 6 }
+  - type: chart
+    title: Annual recurring revenue by plan
+    note: As it stood on the first of each month.
+    dataset: subscriptions
+    chart: line
+    x: "day:month"
+    series: plan
+    measure: arr
+    w: 6
+
+  - type: table
+    title: Best-selling products
+    group: product
+    columns: [product, revenue, orders, customers, average_order]
+    sort: revenue:desc
+    limit: 8
+    other: true
+    w: 8
+  - type: text
+    w: 4
+    body: |
+      ### Make it yours
+
+      This page is `examples/shop.yaml`. Change it, and run `islet publish examples/shop.yaml --wait`.
+
+      Every figure is worked out from the orders that pass your filters. A customer who buys three products
+      counts once in **Customers**, and once in **Other**.

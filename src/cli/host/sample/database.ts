@@ -1,0 +1,99 @@
+import { on } from "node:events";
+import { Worker } from "node:worker_threads";
+import type { ThreadData, ThreadReply, ThreadRequest } from "./thread.ts";
+
+const IDLE_MS = 60_000;
+/** PGlite swallows an overflow of the native stack. With this much, PostgreSQL's own depth check comes first. */
+const STACK_MB = 128;
+
+export interface Client {
+  /** The next whole request, or nothing when the client says goodbye. */
+  receive(): Promise<Uint8Array | undefined>;
+  send(bytes: Uint8Array): Promise<void>;
+  gone: AbortSignal;
+}
+
+/** PGlite has one session, so clients take turns. Its thread starts on demand and ends when idle. */
+export class SampleDatabase {
+  private thread?: SampleThread;
+  private lastTurn: Promise<unknown> = Promise.resolve();
+  private idleTimer?: NodeJS.Timeout;
+  private stopped = false;
+
+  constructor(private readonly archive: string) {}
+
+  serve(client: Client): Promise<void> {
+    const turn = this.lastTurn.then(() => this.takeTurn(client));
+    this.lastTurn = turn.catch(() => {});
+    return turn;
+  }
+
+  async stop(): Promise<void> {
+    this.stopped = true;
+    await this.endThread();
+  }
+
+  private async takeTurn(client: Client): Promise<void> {
+    client.gone.throwIfAborted();
+    clearTimeout(this.idleTimer);
+    try {
+      // The last client may have broken the thread, in which case a new one is started.
+      const thread = await this.freshSession().catch(() => this.freshSession());
+      for (let request = await client.receive(); request; request = await client.receive()) {
+        await thread.exchange(request, client);
+      }
+    } finally {
+      // PGlite ignores timeouts and cancels: only ending its thread stops a statement.
+      if (this.thread?.busy) await this.endThread();
+      this.idleTimer = setTimeout(() => this.endThread(), IDLE_MS).unref();
+    }
+  }
+
+  private async freshSession(): Promise<SampleThread> {
+    if (this.thread?.busy) await this.endThread();
+    if (this.stopped) throw new Error("The sample has been stopped");
+    const thread = this.thread ?? new SampleThread(this.archive);
+    this.thread = thread;
+    await thread.exchange("reset");
+    return thread;
+  }
+
+  private async endThread(): Promise<void> {
+    const { thread } = this;
+    this.thread = undefined;
+    await thread?.worker.terminate();
+  }
+}
+
+class SampleThread {
+  readonly worker: Worker;
+  /** Stays true after an exchange that did not finish. */
+  busy = false;
+  private readonly unsent = new Int32Array(new SharedArrayBuffer(4));
+  private readonly ended = new AbortController();
+
+  constructor(archive: string) {
+    this.worker = new Worker(new URL("thread-entry.js", import.meta.url), {
+      workerData: { archive, unsent: this.unsent } satisfies ThreadData,
+      resourceLimits: { stackSizeMb: STACK_MB },
+      env: {},
+      execArgv: [],
+    });
+    this.worker.on("error", (error) => this.ended.abort(error)).on("exit", () => this.ended.abort());
+  }
+
+  async exchange(request: ThreadRequest, client?: Client): Promise<void> {
+    client?.gone.throwIfAborted();
+    this.busy = true;
+    const signal = client ? AbortSignal.any([client.gone, this.ended.signal]) : this.ended.signal;
+    const replies = on(this.worker, "message", { signal }) as AsyncIterable<[ThreadReply]>;
+    this.worker.postMessage(request);
+    for await (const [reply] of replies) {
+      if (reply === "done") break;
+      await client?.send(reply);
+      Atomics.sub(this.unsent, 0, reply.length);
+      Atomics.notify(this.unsent, 0);
+    }
+    this.busy = false;
+  }
+}
