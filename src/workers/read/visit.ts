@@ -35,6 +35,7 @@ export interface ReaderStatus {
   snapshot: string | null;
   refreshed_at: string | null;
   stale: boolean;
+  version: number;
 }
 
 export async function startVisit(isolate: Isolate, request: LinkRequest, pinned?: string): Promise<Visit> {
@@ -70,11 +71,12 @@ export async function viewOf({ isolate, bucket, pointer }: Visit): Promise<View>
   return value;
 }
 
-export function readerStatus({ state, live, stale, overdueAt }: Pointer): ReaderStatus {
+export function readerStatus({ state, live, stale, overdueAt, version }: Pointer): ReaderStatus {
   return {
     state,
     snapshot: live?.id ?? null,
     refreshed_at: live?.refreshedAt ?? null,
     stale: stale || (overdueAt !== null && Date.now() > overdueAt),
+    version,
   };
 }
