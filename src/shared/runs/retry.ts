@@ -8,8 +8,9 @@ export async function withRetries(call: () => Promise<void>, sleep: (ms: number)
     try {
       return await call();
     } catch (error) {
-      if (tries === TRIES) throw error;
+      // Also after the last try, since the next caller may write the same key.
       await sleep(SPACING_MS);
+      if (tries === TRIES) throw error;
     }
   }
 }

@@ -1,0 +1,20 @@
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { memorySink } from "../../src/shared/snapshot/memory-sink.ts";
+import { SINK_CASES } from "./sink-cases.ts";
+import { startTestWorker, type TestWorker } from "./test-worker.ts";
+
+describe("the memory sink", () => {
+  test.each(Object.entries(SINK_CASES))("%s", (_name, check) => check(memorySink()));
+});
+
+describe("the R2 sink, in workerd", () => {
+  let worker: TestWorker;
+  beforeAll(async () => {
+    worker = await startTestWorker(new URL("sink-worker.ts", import.meta.url));
+  });
+  afterAll(() => worker.stop());
+
+  test.each(Object.keys(SINK_CASES))("%s", async (name) => {
+    expect(await worker.text(encodeURIComponent(name))).toBe("passed");
+  });
+});
