@@ -24,7 +24,8 @@ export async function startNeonServer(database: PGlite): Promise<NeonServer> {
   server.keepAliveTimeout = 0;
   await once(server, "listening");
   const { port } = server.address() as AddressInfo;
-  const url = `postgresql://islet:${randomBytes(24).toString("hex")}@${LOOPBACK}:${port}/islet`;
+  const password = randomBytes(24).toString("hex");
+  const url = `postgresql://islet:${password}@${LOOPBACK}:${port}/islet`;
 
   const asText: QueryOptions = {
     rowMode: "array",
@@ -38,7 +39,8 @@ export async function startNeonServer(database: PGlite): Promise<NeonServer> {
   }
 
   async function answer(request: IncomingMessage): Promise<[status: number, body: object]> {
-    if (!isSame(String(request.headers["neon-connection-string"]), url)) return [401, { message: "Wrong password" }];
+    const given = String(request.headers["neon-connection-string"]);
+    if (!URL.canParse(given) || !isSame(new URL(given).password, password)) return [401, { message: "Wrong password" }];
     try {
       const body = (await json(request)) as Statement | { queries: Statement[] };
       if (!("queries" in body)) return [200, await run(database, body)];
