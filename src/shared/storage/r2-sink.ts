@@ -1,17 +1,21 @@
 import type { FileWriter, Sink } from "../snapshot/store.ts";
 import { deleteKeys, r2Files } from "./r2-files.ts";
+import { withRetries } from "./retry.ts";
 
 /** R2's smallest part. All parts but the last must be the same size. */
 const PART_BYTES = 5 * 1024 * 1024;
 
-/** Writes files under a prefix of the bucket. It holds one part's buffer for each file that is open at once. */
+/**
+ * Writes files under a prefix of the bucket. It holds one part's buffer for each file that is open at once. A write
+ * that fails is repeated, as that costs far less than reading the source again.
+ */
 export function r2Sink(bucket: R2Bucket, prefix: string): Sink {
   const spareBuffers: Uint8Array[] = [];
   return {
     ...r2Files(bucket, prefix),
     create: (name: string): FileWriter => new PartWriter(bucket, prefix + name, spareBuffers),
     async put(name: string, bytes: Uint8Array): Promise<void> {
-      await bucket.put(prefix + name, bytes);
+      await withRetries(() => bucket.put(prefix + name, bytes));
     },
     remove: (names: string[]): Promise<void> =>
       deleteKeys(
@@ -51,7 +55,7 @@ class PartWriter implements FileWriter {
       await this.uploadPart(rest);
       await this.upload.complete(this.parts);
     } else {
-      await this.bucket.put(this.key, rest);
+      await withRetries(() => this.bucket.put(this.key, rest));
     }
     if (this.buffer) this.spareBuffers.push(this.buffer);
     this.buffer = this.upload = undefined;
@@ -65,8 +69,9 @@ class PartWriter implements FileWriter {
   }
 
   private async uploadPart(bytes: Uint8Array): Promise<void> {
-    this.upload ??= await this.bucket.createMultipartUpload(this.key);
-    this.parts.push(await this.upload.uploadPart(this.parts.length + 1, bytes));
+    const upload = this.upload ?? (await withRetries(() => this.bucket.createMultipartUpload(this.key)));
+    this.upload = upload;
+    this.parts.push(await withRetries(() => upload.uploadPart(this.parts.length + 1, bytes)));
     this.filled = 0;
   }
 }

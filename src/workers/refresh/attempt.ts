@@ -1,8 +1,8 @@
 import { Refusal } from "../../shared/problems.ts";
 import type { Attempt, AttemptApi, Outcome } from "../../shared/runs/attempt-api.ts";
 import { dashboardStub } from "../../shared/runs/dashboard-stub.ts";
-import { withRetries } from "../../shared/runs/retry.ts";
 import { checkFormat } from "../../shared/storage/format.ts";
+import { withRetries } from "../../shared/storage/retry.ts";
 import { buildSnapshot } from "./build-snapshot.ts";
 import type { RefreshEnv } from "./env.ts";
 
@@ -30,10 +30,7 @@ export async function runAttempt(env: RefreshEnv, attempt: Attempt): Promise<voi
       rows = read;
     }).catch((error) => (unwanted.signal.aborted ? undefined : failure(error, attempt)));
     if (!outcome) return;
-    await withRetries(
-      () => dashboard().finish(attempt, outcome),
-      (ms) => scheduler.wait(ms),
-    );
+    await withRetries(() => dashboard().finish(attempt, outcome));
   } finally {
     clearInterval(heartbeat);
   }

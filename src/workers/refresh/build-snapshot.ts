@@ -9,6 +9,7 @@ import { captureSnapshot } from "../../shared/snapshot/capture.ts";
 import { type Manifest, readManifest } from "../../shared/snapshot/manifest.ts";
 import { memberWarnings } from "../../shared/snapshot/member-warnings.ts";
 import { openSnapshot, type Snapshot } from "../../shared/snapshot/snapshot.ts";
+import { MAX_BYTES, MAX_ROWS } from "../../shared/snapshot/writer/sizes.ts";
 import { openPostgres } from "../../shared/sources/postgres.ts";
 import type { Source } from "../../shared/sources/source.ts";
 import { answerKey } from "../../shared/storage/answer-key.ts";
@@ -22,8 +23,6 @@ import type { RefreshEnv } from "./env.ts";
 const STATEMENT_TIMEOUT_MS = 10 * 60_000;
 /** Less than a reader's scans get: the capture's garbage may not have been collected yet. */
 const SCAN_BYTES = 16 * 1024 * 1024;
-const MAX_ROWS = 18_000_000;
-const MAX_BYTES = 256 * 1024 * 1024;
 
 /** Streams the source into a new snapshot, which nothing names yet. */
 export async function buildSnapshot(

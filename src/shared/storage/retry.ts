@@ -2,8 +2,12 @@
 const SPACING_MS = 1100;
 const TRIES = 3;
 
+function wait(ms: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, ms));
+}
+
 /** For idempotent calls to the platform, which fail now and then. Throws the last error. */
-export async function withRetries(call: () => Promise<void>, sleep: (ms: number) => Promise<void>): Promise<void> {
+export async function withRetries<T>(call: () => Promise<T>, sleep = wait): Promise<T> {
   for (let tries = 1; ; tries++) {
     try {
       return await call();
