@@ -1,23 +1,24 @@
 import type { ValueKind, View } from "../shared/compile/view.ts";
-import { isDay } from "../shared/engine/calendar.ts";
 import { GRAINS } from "../shared/engine/query.ts";
+import { memberText } from "../shared/snapshot/members.ts";
 import { findField } from "../shared/tiles/fields.ts";
 import { type Choice, defaultSelection, type Selection, sameSelection, withChoice } from "../shared/tiles/selection.ts";
 
-const MAX_WINDOW = 10_000;
+/** A thousand years or more in each unit, which keeps a window within the calendar. */
+const MAX_WINDOW = { day: 400_000, week: 60_000, month: 12_000, quarter: 4000, year: 1000 };
 
 function isOfKind(value: unknown, kind: ValueKind): boolean {
-  if (kind === "date") return typeof value === "string" && isDay(value);
-  if (kind === "number") return /^-?\d+(\.\d+)?(e[+-]?\d+)?$/.test(String(value)) && typeof value !== "object";
-  return ["string", "number", "boolean"].includes(typeof value);
+  const isValue = typeof value === "string" || typeof value === "number" || typeof value === "boolean";
+  return isValue && memberText(value, kind) !== undefined;
 }
 
 function isChoice(json: unknown, kind: ValueKind): json is Choice {
   if (typeof json !== "object" || json === null || Array.isArray(json)) return false;
   if ("last" in json && "unit" in json) {
     const { last, unit } = json;
-    const counts = Number.isInteger(last) && Number(last) >= 1 && Number(last) <= MAX_WINDOW;
-    return kind === "date" && counts && GRAINS.some((grain) => grain === unit);
+    const grain = GRAINS.find((known) => known === unit);
+    if (kind !== "date" || !grain || typeof last !== "number") return false;
+    return Number.isInteger(last) && last >= 1 && last <= MAX_WINDOW[grain];
   }
   return Object.entries(json).every(([condition, value]) => {
     if (condition === "contains") return typeof value === "string";

@@ -1,0 +1,62 @@
+import { expect, test, vi } from "vitest";
+import { renderPage } from "../../src/shared/page/render.ts";
+import { chartData } from "../../src/shared/tiles/chart-data.ts";
+import { viewWith } from "./view.ts";
+
+const status = { state: "ready", snapshot: "s", refreshed_at: "2026-01-01T00:00:00Z", stale: false };
+const kpi = (measure) => ({ type: "kpi", w: 3, dataset: "main", measure });
+const chart = { type: "chart", chart: "line", w: 6, dataset: "main", x: "day:month", other: false, crossFilter: false };
+const whole = (...rows) => ({ rows, total_rows: rows.length });
+const dataOf = (tile, ...results) => chartData(tile, results, { view: viewWith([tile]), selection: {}, filters: {} });
+
+/** The page without its embedded data. */
+function markup(view, ...results) {
+  const page = renderPage({ view, status, firstView: { query: { queries: [] }, answer: { ...status, results } } });
+  return page.split('<script type="application/json"')[0];
+}
+
+test("a tile that can't be rendered leaves the others standing", () => {
+  vi.spyOn(console, "error").mockImplementationOnce(() => {});
+  const page = markup(viewWith([kpi("revenue"), kpi("orders")]), {}, whole({ orders: 4321 }));
+  expect(page).toContain("could not be loaded");
+  expect(page).toContain("4,321");
+});
+
+test("an unavailable figure is a dash with its reason", () => {
+  const result = { ...whole({ revenue: null }), unavailable: [{ measure: "revenue", reason: "No period to read." }] };
+  expect(markup(viewWith([kpi("revenue")]), result)).toMatch(/>-<\/p>.*No period to read\./);
+});
+
+test("a theme can't leave its declarations", () => {
+  const theme = { accent: "red;}</style><b>", font: "x</style><b>" };
+  expect(markup(viewWith([], { theme }))).not.toContain("<b>");
+});
+
+test("an empty period is 0 for a count and a gap otherwise, and units get panels of their own", () => {
+  const row = (day, n) => ({ day, revenue: n, cost: n, orders: n });
+  const tile = { ...chart, measures: ["revenue", "orders", "cost"] };
+  const { panels } = dataOf(tile, whole(row("2026-03-01", 3), row("2026-01-01", 1), row(null, 9)));
+  expect(panels.map((panel) => panel.map(({ label, values }) => [label, ...values]))).toEqual([
+    [
+      ["revenue", 1, null, 3, 9],
+      ["cost", 1, null, 3, 9],
+    ],
+    [["orders", 1, 0, 3, 9]],
+  ]);
+});
+
+test("a stray date doesn't make a million empty days", () => {
+  const rows = whole({ day: "9999-12-31", orders: 1 }, { day: "2026-01-01", orders: 2 });
+  const { categories, notes } = dataOf({ ...chart, x: "day", measures: ["orders"] }, rows);
+  expect(categories).toHaveLength(2);
+  expect(notes.join()).toContain("left out");
+});
+
+test("a pair that a cut result lacks is unknown, not 0", () => {
+  const regions = whole({ region: "eu" }, { region: "us" });
+  const pairs = { rows: [{ day: "2026-01-01", region: "eu", orders: 1 }], total_rows: 2 };
+  const tile = { ...chart, measures: ["orders"], series: "region" };
+  const { series, notes } = dataOf(tile, whole({ day: "2026-01-01", orders: 3 }), pairs, regions, regions);
+  expect(series.map(({ values }) => values)).toEqual([[1], [undefined]]);
+  expect(notes.join()).toContain("is cut");
+});
