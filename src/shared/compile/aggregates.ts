@@ -1,0 +1,79 @@
+import type { Filters } from "../engine/query.ts";
+import type { MeasureSpec } from "../spec/dataset-schema.ts";
+import { quote } from "../spec/suggest.ts";
+import { type Column, type Columns, columnsNamed, findColumn, inSql, KIND_OF } from "./columns.ts";
+import { toFilter } from "./conditions.ts";
+import type { Findings } from "./findings.ts";
+import { findDimension, type Scope } from "./scope.ts";
+import type { Aggregate, AggregateTerm, ValueKind } from "./view.ts";
+
+export interface CompiledAggregate {
+  term: AggregateTerm;
+  kind: ValueKind | undefined;
+  column?: Column;
+}
+
+const COUNTS: Aggregate[] = ["count", "count_distinct"];
+const PICKS: Aggregate[] = ["min", "max", "mode"];
+
+const LEVEL = /(^|_)(ending|closing|opening|balances?|arr|mrr|headcount|on_hand|inventory|outstanding|backlog)(_|$)/;
+const FLOW = /(^|_)(new|added|lost|churn|churned|expansion|contraction|change|changes|delta|growth|movement)(_|$)/;
+
+function isNamedLikeLevel(name: string): boolean {
+  return LEVEL.test(name.toLowerCase()) && !FLOW.test(name.toLowerCase());
+}
+
+function toWhere(written: Filters, scope: Scope, here: Findings): Filters {
+  const where: Filters = {};
+  for (const [name, filter] of Object.entries(written)) {
+    const dimension = findDimension(scope, name, here.at(name));
+    if (dimension) where[name] = toFilter(filter, dimension, here.at(name));
+  }
+  return where;
+}
+
+function checkBareCount(key: string, columns: Columns, here: Findings): void {
+  const namesake = columnsNamed(columns, key).find(({ type }) => type && KIND_OF[type] === "number");
+  if (!namesake) return;
+  here.refuse(
+    "ambiguous_count",
+    `${quote(key)} would count records, but the statement also returns a number column ${quote(namesake.name)}. ` +
+      'If its rows are already counted, say "agg: sum". To count records, rename the measure or the column.',
+  );
+}
+
+/** A measure that has `agg`. */
+export function compileAggregate(
+  key: string,
+  spec: MeasureSpec & { agg: Aggregate },
+  { columns, scope }: { columns: Columns; scope: Scope },
+  here: Findings,
+): CompiledAggregate {
+  const { agg, percentile } = spec;
+  const where = spec.where && toWhere(spec.where, scope, here.at("where"));
+  const term: AggregateTerm = { op: "aggregate", agg, percentile, where };
+  if (agg === "count" && spec.column === undefined) {
+    checkBareCount(key, columns, here);
+    return { term, kind: "number" };
+  }
+
+  const atColumn = spec.column === undefined ? here : here.at("column");
+  const column = findColumn(columns, spec.column ?? key, atColumn);
+  if (!column) return { term, kind: PICKS.includes(agg) ? undefined : "number" };
+  term.column = column.name;
+  if (PICKS.includes(agg)) return { term, kind: KIND_OF[column.type], column };
+
+  if (!COUNTS.includes(agg) && KIND_OF[column.type] !== "number") {
+    const cast = `${inSql(column.name)}::${column.type === "boolean" ? "int" : "numeric"}`;
+    const remedy = column.type === "boolean" || column.type === "text" ? `Cast it in the SQL (${cast}), or use` : "Use";
+    const cause = `${agg} needs numbers, and the column ${quote(column.name)} is ${column.typeName}.`;
+    atColumn.refuse("schema", `${cause} ${remedy} one of: ${[...COUNTS, ...PICKS].join(", ")}.`);
+  } else if (agg === "sum" && spec.stock === undefined && isNamedLikeLevel(column.name)) {
+    here.warn(
+      "likely_stock",
+      `${quote(column.name)} is named like a level, which a sum over several periods counts once for each. ` +
+        'Show it by period, or have the SQL keep one period. If adding it up is right, say "stock: false".',
+    );
+  }
+  return { term, kind: "number", column };
+}

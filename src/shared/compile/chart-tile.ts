@@ -1,0 +1,36 @@
+import { quote } from "../spec/suggest.ts";
+import type { TileSpecOf } from "../spec/tile-schema.ts";
+import type { Findings } from "./findings.ts";
+import { findDimension, findNumber, type Scope } from "./scope.ts";
+import { clashingDataset, dataTile } from "./tile-parts.ts";
+import type { ChartTile } from "./view.ts";
+
+export function compileChart(spec: TileSpecOf<"chart">, scope: Scope, scopes: Scope[], here: Findings): ChartTile {
+  const measures = spec.measure === undefined ? (spec.measures ?? []) : [spec.measure];
+  for (const [index, key] of measures.entries()) {
+    const atMeasure = spec.measures ? here.at("measures", index) : here.at("measure");
+    if (measures.indexOf(key) < index) atMeasure.refuse("schema", `${quote(key)} is listed twice. Keep one.`);
+    else findNumber(scope, key, "A chart", atMeasure);
+  }
+
+  const x = findDimension(scope, spec.x, here.at("x"));
+  const series = spec.series === undefined ? undefined : findDimension(scope, spec.series, here.at("series"));
+  if (x && x.key === series?.key) {
+    here.at("series").refuse("reference", `${quote(x.key)} is already the x axis. Split by another dimension.`);
+  }
+  const clash = x && clashingDataset(x, scopes);
+  if (clash && spec.cross_filter) here.at("cross_filter").refuse("reference", clash);
+
+  return {
+    type: "chart",
+    ...dataTile(spec, scope, 6),
+    chart: spec.chart,
+    x: x?.name ?? spec.x,
+    measures,
+    series: series?.name,
+    sort: spec.sort,
+    limit: spec.limit,
+    other: spec.other ?? false,
+    crossFilter: spec.cross_filter ?? (x?.kind !== "date" && !clash),
+  };
+}

@@ -1,0 +1,57 @@
+import { bucketStart } from "../engine/calendar.ts";
+import type { Filter, Value } from "../engine/query.ts";
+import { memberText } from "../snapshot/members.ts";
+import { quote } from "../spec/suggest.ts";
+import type { Findings } from "./findings.ts";
+import type { DimensionUse } from "./scope.ts";
+import type { ValueKind } from "./view.ts";
+
+const MEMBERS_ARE: Record<ValueKind, string> = {
+  text: "text, so put it in quotes",
+  boolean: "true or false",
+  number: "numbers",
+  date: "dates, written YYYY-MM-DD",
+};
+
+/** A member as answers give it. Undefined, with a problem, if it is not of the kind. */
+export function toMember(value: Value, kind: ValueKind | undefined, here: Findings): Value | undefined {
+  if (value === null || kind === undefined) return value;
+  const text = memberText(kind === "text" ? String(value) : value, kind);
+  if (text === undefined) {
+    return here.refuse("schema", `${quote(String(value))} can't be a member: they are ${MEMBERS_ARE[kind]}.`);
+  }
+  if (kind === "boolean") return text === "true";
+  return kind === "number" && memberText(Number(text), kind) === text ? Number(text) : text;
+}
+
+export function toBucket(value: Value, { kind, grain, weekStart }: DimensionUse, here: Findings): Value | undefined {
+  const member = toMember(value, kind, here);
+  if (kind !== "date" || typeof member !== "string") return member;
+  const start = bucketStart(member, grain, weekStart);
+  return start === member ? member : here.refuse("schema", `A ${grain} is named by its first day. Write ${start}.`);
+}
+
+/** A filter that an author wrote, with its values as members of the dimension. */
+export function toFilter(written: Filter, dimension: DimensionUse, here: Findings): Filter {
+  const { kind } = dimension;
+  const filter: Filter = {};
+  if (Object.keys(written).length === 0) here.refuse("schema", "This filter is empty. Give it a value, or remove it.");
+  for (const list of ["in", "not_in"] as const) {
+    const members = written[list]?.map((value, index) => toBucket(value, dimension, here.at(list, index)));
+    if (members) filter[list] = members.filter((member) => member !== undefined);
+  }
+  for (const end of ["from", "to"] as const) {
+    const value = written[end];
+    if (value === undefined) continue;
+    const member = toBucket(value, dimension, here.at(end));
+    if (typeof member === "string" || typeof member === "number") filter[end] = member;
+    else if (member !== undefined) here.at(end).refuse("schema", 'true and false have no range. Use "in".');
+  }
+  const { from, to } = filter;
+  if (from !== undefined && to !== undefined) {
+    const reversed = kind === "number" ? Number(from) > Number(to) : kind === "date" && from > to;
+    if (reversed) here.refuse("schema", `The range from ${from} to ${to} holds nothing. Swap its ends.`);
+  }
+  if (written.contains !== undefined) filter.contains = written.contains;
+  return filter;
+}

@@ -1,0 +1,85 @@
+import type { DatasetSpec } from "../spec/dataset-schema.ts";
+import { quote } from "../spec/suggest.ts";
+import { type CompiledAggregate, compileAggregate } from "./aggregates.ts";
+import type { Columns } from "./columns.ts";
+import { formulaWriter } from "./derived.ts";
+import { compileDimension } from "./dimensions.ts";
+import type { Extract, ExtractColumn } from "./extract.ts";
+import type { Findings } from "./findings.ts";
+import { humanise } from "./labels.ts";
+import type { Scope } from "./scope.ts";
+import { compileUnit } from "./units.ts";
+import type { DatasetView, MeasureView, View } from "./view.ts";
+
+export interface CompiledDataset {
+  view: DatasetView;
+  extract: Extract;
+  scope: Scope;
+}
+
+/** Sorted, so that renaming or reordering measures leaves the extract, and with it the data, as it is. */
+function extractColumns(aggregates: Iterable<CompiledAggregate>): ExtractColumn[] {
+  const columns = new Map<string, ExtractColumn>();
+  for (const { column, term } of aggregates) {
+    if (!column) continue;
+    const taken = new Set(columns.get(column.name)?.aggregates).add(term.agg);
+    columns.set(column.name, { column: column.name, type: column.type, aggregates: [...taken].sort() });
+  }
+  return [...columns.values()].sort((a, b) => (a.column < b.column ? -1 : 1));
+}
+
+export function compileDataset(
+  key: string,
+  spec: DatasetSpec,
+  { columns, timezone, weekStart }: { columns: Columns } & Pick<View, "timezone" | "weekStart">,
+  here: Findings,
+): CompiledDataset {
+  const dimensions = Object.entries(spec.dimensions).map(([name, dimension]) =>
+    compileDimension(name, dimension, columns, here.at("dimensions", name)),
+  );
+  const measureSpecs = Object.entries(spec.measures);
+  const scope: Scope = {
+    key,
+    weekStart,
+    dimensions: new Map(dimensions.map(({ view, declared }) => [view.key, declared])),
+    measures: new Map(),
+  };
+
+  const aggregates = new Map<string, CompiledAggregate>();
+  for (const [name, measure] of measureSpecs) {
+    const atMeasure = here.at("measures", name);
+    if (scope.dimensions.has(name)) {
+      const remedy = 'Rename the measure, and name its column with "column".';
+      atMeasure.refuse("schema", `${quote(name)} is both a dimension and a measure. ${remedy}`);
+    }
+    const { agg } = measure;
+    const aggregate = agg && compileAggregate(name, { ...measure, agg }, { columns, scope }, atMeasure);
+    if (aggregate) aggregates.set(name, aggregate);
+    scope.measures.set(name, { label: measure.label ?? humanise(name), kind: aggregate ? aggregate.kind : "number" });
+  }
+
+  const terms = new Map(Array.from(aggregates, ([name, { term }]) => [name, term]));
+  const formulaOf = formulaWriter(spec.measures, terms, scope, here.at("measures"));
+  const measures = Array.from(scope.measures, ([name, { label, kind }]): MeasureView => {
+    const { unit } = spec.measures[name];
+    return {
+      key: name,
+      label,
+      kind: kind ?? "number",
+      unit: unit && compileUnit(unit, kind, here.at("measures", name, "unit")),
+      formula: formulaOf(name),
+    };
+  });
+
+  return {
+    view: { key, dimensions: dimensions.map(({ view }) => view), measures },
+    extract: {
+      dataset: key,
+      sql: spec.sql,
+      timezone,
+      dimensions: dimensions.flatMap(({ extract }) => extract ?? []),
+      columns: extractColumns(aggregates.values()),
+    },
+    scope,
+  };
+}

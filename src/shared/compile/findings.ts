@@ -1,0 +1,24 @@
+import type { Problem } from "../problems.ts";
+import { type Path, toPointer } from "../spec/pointer.ts";
+
+/** A place in the spec, at which problems and warnings are noted. */
+export class Findings {
+  constructor(
+    readonly problems: Problem[] = [],
+    readonly warnings: Problem[] = [],
+    private readonly path: Path = [],
+  ) {}
+
+  at(...steps: Path): Findings {
+    return new Findings(this.problems, this.warnings, [...this.path, ...steps]);
+  }
+
+  /** Returns undefined, which is what a failed look-up gives. */
+  refuse(code: string, message: string): undefined {
+    this.problems.push({ code, path: toPointer(this.path), message });
+  }
+
+  warn(code: string, message: string): void {
+    this.warnings.push({ code, path: toPointer(this.path), message });
+  }
+}

@@ -1,0 +1,70 @@
+import { micromark } from "micromark";
+import { splitGrain } from "../engine/calendar.ts";
+import { quote, suggest } from "../spec/suggest.ts";
+import type { TileSpec } from "../spec/tile-schema.ts";
+import { compileChart } from "./chart-tile.ts";
+import { compileFilter } from "./filter-tile.ts";
+import type { Findings } from "./findings.ts";
+import { findMeasure, type Scope } from "./scope.ts";
+import { compileTable } from "./table-tile.ts";
+import { dataTile } from "./tile-parts.ts";
+import type { Tile } from "./view.ts";
+
+/** Over all text tiles. Some Markdown takes quadratic time. */
+export const MAX_MARKDOWN = 20_000;
+
+function findDataset(spec: Exclude<TileSpec, { type: "text" }>, scopes: Scope[], here: Findings): Scope | undefined {
+  const { dataset } = spec;
+  if (dataset === undefined) {
+    if (spec.type !== "filter") return scopes[0];
+    return scopes.find(({ dimensions }) => dimensions.has(splitGrain(spec.dimension).key)) ?? scopes[0];
+  }
+  const keys = scopes.map(({ key }) => key);
+  return (
+    scopes[keys.indexOf(dataset)] ??
+    here.at("dataset").refuse("reference", `There is no dataset ${quote(dataset)}. ${suggest(dataset, keys)}`)
+  );
+}
+
+function compileTile(spec: TileSpec, scopes: Scope[], here: Findings): Tile | undefined {
+  // By default micromark escapes raw HTML and drops links that are not to a safe protocol.
+  if (spec.type === "text") return { type: "text", w: spec.w ?? 12, title: spec.title, html: micromark(spec.body) };
+  const scope = findDataset(spec, scopes, here);
+  if (!scope) return undefined;
+  switch (spec.type) {
+    case "kpi":
+      findMeasure(scope, spec.measure, here.at("measure"));
+      return { type: "kpi", ...dataTile(spec, scope, 3), measure: spec.measure };
+    case "chart":
+      return compileChart(spec, scope, scopes, here);
+    case "table":
+      return compileTable(spec, scope, here);
+    case "filter":
+      return compileFilter(spec, scope, scopes, here);
+    default:
+      // Refused in unsupported.ts.
+      return undefined;
+  }
+}
+
+export function compileTiles(specs: TileSpec[], scopes: Scope[], atTiles: Findings): Tile[] {
+  const tiles: Tile[] = [];
+  const defaulted = new Set<string>();
+  let markdown = 0;
+  for (const [index, spec] of specs.entries()) {
+    const here = atTiles.at(index);
+    if (spec.type === "text") markdown += spec.body.length;
+    if (spec.type === "text" && markdown > MAX_MARKDOWN) {
+      here.at("body").refuse("schema", `The text tiles together pass ${MAX_MARKDOWN} characters. Shorten them.`);
+      continue;
+    }
+    const tile = compileTile(spec, scopes, here);
+    if (tile?.type === "filter" && tile.default) {
+      const message = `An earlier filter already gives ${quote(tile.dimension)} a default. Keep one.`;
+      if (defaulted.has(tile.dimension)) here.at("default").refuse("schema", message);
+      defaulted.add(tile.dimension);
+    }
+    if (tile) tiles.push(tile);
+  }
+  return tiles;
+}

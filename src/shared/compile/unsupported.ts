@@ -1,0 +1,46 @@
+import { type Path, valueAt } from "../spec/pointer.ts";
+import type { Spec } from "../spec/schema.ts";
+import type { Findings } from "./findings.ts";
+
+const BUILT_TILES: unknown[] = ["kpi", "chart", "table", "filter", "text"];
+
+/** What the format has and Islet doesn't do yet. Ignoring one of these would show wrong figures, or to the wrong people. */
+const UNSUPPORTED: [pattern: string, advice: string, applies?: (value: unknown) => boolean][] = [
+  ["access", "Anyone who has the link can read the dashboard.", (value) => value === "private"],
+  ["look", 'Use "tiles".'],
+  ["theme/css", 'Use "accent", "font", "density" and "mode".'],
+  ["source/connection", "Use a PostgreSQL connection, or self.", (value) => value === "uploads"],
+  ["source/notify", "Remove it, and watch the dashboard's runs."],
+  ["datasets/*/checks", "Remove them: they would not be run."],
+  ["datasets/*/detail", "Remove it."],
+  ["datasets/*/row_filter", "Anyone who has the link sees figures over all rows."],
+  ["datasets/*/measures/*/stock", "Have the SQL keep one period, and say false.", (value) => value === true],
+  ["datasets/*/measures/*/period", "Have the SQL keep one period."],
+  ["datasets/*/measures/*/over_time", "Remove it: a measure reads all periods."],
+  ["tiles/*/type", `Use one of: ${BUILT_TILES.join(", ")}.`, (value) => !BUILT_TILES.includes(value)],
+  ["tiles/*/drill", "Remove it."],
+  ["tiles/*/viewer", "Remove it."],
+  ["tiles/*/period", "Use a chart by period, or a filter with a default."],
+  ["tiles/*/compare", "Use a chart by period."],
+];
+
+function matches(spec: Spec, pattern: string): Path[] {
+  let paths: Path[] = [[]];
+  for (const step of pattern.split("/")) {
+    paths = paths.flatMap((path) =>
+      (step === "*" ? Object.keys(valueAt(spec, path) ?? {}) : [step]).map((key) => [...path, key]),
+    );
+  }
+  return paths;
+}
+
+export function refuseUnsupported(spec: Spec, findings: Findings): void {
+  for (const [pattern, advice, applies] of UNSUPPORTED) {
+    for (const path of matches(spec, pattern)) {
+      const value = valueAt(spec, path);
+      if (value === undefined || applies?.(value) === false) continue;
+      const written = applies ? `${String(path.at(-1))}: ${value}` : String(path.at(-1));
+      findings.at(...path).refuse("unsupported", `Islet does not support "${written}" yet. ${advice}`);
+    }
+  }
+}

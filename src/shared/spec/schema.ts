@@ -1,0 +1,98 @@
+import { z } from "zod";
+import { WEEKDAYS } from "../compile/view.ts";
+import { datasetSchema } from "./dataset-schema.ts";
+import { isSchedule, NAMED_SCHEDULES } from "./schedule.ts";
+import { entries, exactlyOne, intent, label, name } from "./schema-parts.ts";
+import { SLUG_PATTERN, SLUG_RULE } from "./slug.ts";
+import { likelyMeant, quote } from "./suggest.ts";
+import { tileSchema } from "./tile-schema.ts";
+
+export { SLUG_PATTERN };
+
+function holds(test: () => unknown): boolean {
+  try {
+    return Boolean(test());
+  } catch {
+    return false;
+  }
+}
+
+/** Abbreviations and offsets are out: PostgreSQL reads CET with no summer time, and +01:00 as west of Greenwich. */
+function isTimeZone(timeZone: string): boolean {
+  return /^(UTC|GMT|[A-Z]+\/[\w/+-]+)$/i.test(timeZone) && holds(() => new Intl.DateTimeFormat("en", { timeZone }));
+}
+
+function isLocale(locale: string): boolean {
+  return holds(() => Intl.NumberFormat.supportedLocalesOf(locale).length > 0);
+}
+
+/** Short text that passes `test`. The message offers the likely one of `known`, or else `advice`. */
+function setting(noun: string, test: (text: string) => boolean, known: () => string[], advice: string): z.ZodString {
+  return z
+    .string()
+    .max(100, { abort: true })
+    .refine(test, {
+      error: ({ input }) => {
+        const likely = likelyMeant(String(input), known());
+        return `${quote(String(input))} is not ${noun}. ${likely ? `Did you mean ${quote(likely)}?` : advice}`;
+      },
+    });
+}
+
+const source = z.strictObject({
+  connection: name.describe("`self` for the sample data, or a connection's name or id."),
+  schedule: setting(
+    "a schedule",
+    isSchedule,
+    () => NAMED_SCHEDULES,
+    `Use ${NAMED_SCHEDULES.join(", ")}, or a five-field cron line that comes round, such as "30 7 * * 1-5".`,
+  ).optional(),
+  timezone: setting(
+    "a time zone",
+    isTimeZone,
+    () => ["UTC", ...Intl.supportedValuesOf("timeZone")],
+    "Use UTC or an IANA name with its area, such as Europe/Berlin.",
+  ).optional(),
+  week_start: z.enum(WEEKDAYS).optional(),
+  notify: z.url({ protocol: /^https?$/, error: "Write the webhook's http or https URL." }).optional(),
+});
+
+// These two are written into a style sheet, so they can hold nothing that ends a value or loads a resource.
+const COLOUR =
+  /^(#([\da-fA-F]{3,4}|[\da-fA-F]{6}|[\da-fA-F]{8})|[a-zA-Z]{3,20}|(rgba?|hsla?|oklch)\([\d.,%/ ]{5,40}\))$/;
+const FONTS = /^(?=.{1,200}$)([\w-]+( [\w-]+)*|"[\w -]+"|'[\w -]+')(, ?([\w-]+( [\w-]+)*|"[\w -]+"|'[\w -]+'))*$/;
+const COLOUR_ADVICE = 'Write a colour such as "#2563eb", in quotes: a bare # starts a YAML comment.';
+
+const theme = z.strictObject({
+  accent: z.string(COLOUR_ADVICE).regex(COLOUR, COLOUR_ADVICE).optional(),
+  font: z.string().regex(FONTS, 'List font families by name, such as "Inter, sans-serif".').optional(),
+  density: z.enum(["comfortable", "compact"]).optional(),
+  mode: z.enum(["light", "dark", "auto"]).optional(),
+  css: z.string().optional(),
+});
+
+/** It has no defaults and no transforms: a valid document is a `Spec` as it stands. */
+export const specSchema = z
+  .strictObject({
+    dashies: z.literal(1).optional(),
+    title: label,
+    slug: z.string().regex(SLUG_PATTERN, SLUG_RULE).optional(),
+    description: z.string().max(4000).optional(),
+    intent,
+    source,
+    datasets: entries(datasetSchema, "dataset", { most: 8, keyLength: 32 }),
+    tiles: z.array(tileSchema).min(1).max(64).optional(),
+    look: z.strictObject({ html: z.string() }).optional(),
+    layout: z
+      .strictObject({
+        columns: z.literal(12).optional(),
+        max_width: z.int().min(320).max(4000).describe("In pixels.").optional(),
+      })
+      .optional(),
+    theme: theme.optional(),
+    locale: setting("a known locale", isLocale, () => [], "Use a tag such as en-GB or de-DE.").optional(),
+    access: z.enum(["link", "private"]).optional(),
+  })
+  .check(exactlyOne("tiles", "look"));
+
+export type Spec = z.infer<typeof specSchema>;
