@@ -31,11 +31,11 @@ function rowLabelPx({ data, width }: Layout): number {
 }
 
 /** Labels of columns stand level where they fit, and else lean, since skipping one would leave a bar unnamed. */
-function columnLabels({ data, width }: Layout): { options: object; heightPx: number } {
+function columnLabels({ data, width, bars }: Layout): { options: object; heightPx: number } {
   const slot = (width - VALUE_AXIS_PX) / data.categories.length;
   const longest = longestLabelPx(data);
   if (data.timeAxis) {
-    const every = Math.ceil((longest + 24) / slot);
+    const every = Math.ceil((longest + (bars ? 8 : 24)) / slot);
     return { options: { interval: every - 1, hideOverlap: true }, heightPx: 26 };
   }
   if (longest + 4 <= slot) return { options: { interval: 0 }, heightPx: 26 };

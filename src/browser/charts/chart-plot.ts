@@ -45,6 +45,19 @@ function bars(layout: Layout, series: Series, panel: Series[]): BarSeriesOption 
   };
 }
 
+/** NULL and Other are no step in time or rank, so they stand as dots apart from the line. */
+function lines(layout: Layout, series: Series, filled: boolean): LineSeriesOption[] {
+  const { categories, timeAxis } = layout.data;
+  const apart = categories.map(({ member }) => member === undefined || (timeAxis && member === null));
+  const only = (wanted: (index: number) => boolean): Series => ({
+    ...series,
+    values: series.values.map((value, index) => (wanted(index) ? value : null)),
+  });
+  const dots = apart.flatMap((isApart, place) => (isApart ? [only((index) => index === place)] : []));
+  const joined = only((index) => !apart[index]);
+  return [line(layout, joined, filled), ...dots.map((dot) => line(layout, dot, false))];
+}
+
 function line({ data, paint }: Layout, series: Series, filled: boolean): LineSeriesOption {
   const color = (opacity?: number): string => paint.color(`series-${series.color}`, opacity);
   const anyChosen = data.categories.some(({ chosen }) => chosen);
@@ -124,12 +137,11 @@ export const chartPlot: PlotKind<ChartTile> = (tile, results, page) => {
         axisPointer: { link: [horizontal ? { yAxisIndex: "all" } : { xAxisIndex: "all" }] },
         tooltip: tooltip(layout),
         series: data.panels.flatMap((panel, place) =>
-          panel.map((series) => ({
-            ...(layout.bars ? bars(layout, series, panel) : line(layout, series, tile.chart === "area")),
-            xAxisIndex: place,
-            yAxisIndex: place,
-            emphasis: { disabled: true },
-          })),
+          panel
+            .flatMap<object>((series) =>
+              layout.bars ? [bars(layout, series, panel)] : lines(layout, series, tile.chart === "area"),
+            )
+            .map((marks) => ({ ...marks, xAxisIndex: place, yAxisIndex: place, emphasis: { disabled: true } })),
         ),
       };
     },

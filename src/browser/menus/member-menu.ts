@@ -47,7 +47,7 @@ export const memberMenu: Menu = ({ tile, panel, signal, page, select, close }) =
     const chosen = searching ? [] : chosenMembers(page().selection, field.name);
     members = [...chosen.filter((member) => !found.some((other) => sameMember(other, member))), ...found];
     const cut = cutNote(result, "first", view.locale);
-    if (cut) note.textContent = `${cut}. Search to find others.`;
+    if (cut) note.textContent = `${cut}. Search for more.`;
     else note.textContent = found.length === 0 ? "Nothing matches." : "";
     render();
   }

@@ -15,19 +15,21 @@ const WAITING = {
   failed: html`<div class="waiting" role="status"><h2>No data yet</h2><p>The data could not be loaded. The dashboard will appear here once its author has fixed that.</p></div>`,
 };
 
-/** Neighbouring filters share a bar. The first bar, or one of their own on top, also holds the chips. */
+/** Neighbouring filters share a bar, and the tiles between bars a grid. The first bar also holds the chips. */
 function layOut(frames: Html[], page: PageContext): Html[] {
   const groups: { isBar: boolean; frames: Html[] }[] = [];
   page.view.tiles.forEach((tile, index) => {
     const isBar = tile.type === "filter";
     const last = groups.at(-1);
-    if (isBar && last?.isBar) last.frames.push(frames[index]);
+    if (last?.isBar === isBar) last.frames.push(frames[index]);
     else groups.push({ isBar, frames: [frames[index]] });
   });
   if (!groups.some((group) => group.isBar)) groups.unshift({ isBar: true, frames: [] });
   groups.find((group) => group.isBar)?.frames.push(html`<div id="active">${activeFilters(page)}</div>`);
   return groups.map(({ isBar, frames }) =>
-    isBar ? html`<div class="bar" role="group" aria-label="Filters">${frames}</div>` : frames[0],
+    isBar
+      ? html`<div class="bar" role="group" aria-label="Filters">${frames}</div>`
+      : html`<div class="grid">${frames}</div>`,
   );
 }
 

@@ -1,6 +1,11 @@
 export const CONTROL_RULES = `
-.bar { display: flex; flex-wrap: wrap; grid-column: 1 / -1; align-items: center; gap: 8px; min-width: 0; }
+.bar { position: relative; display: flex; flex-wrap: wrap; align-items: center; gap: 8px; min-width: 0; }
 .bar:not(:has(button)) { display: none; }
+@media screen and (min-width: 700px) and (min-height: 600px) {
+  html { scroll-padding-top: 64px; }
+  .bar:has(#active) { position: sticky; top: 0; z-index: 5; margin: -8px -4px; padding: 8px 4px; background: var(--page); }
+}
+.bar:has(.menu) { z-index: 6; }
 #active { display: contents; }
 .filter { position: relative; max-width: 100%; }
 .control { display: flex; align-items: center; gap: 7px; max-width: min(100%, 440px); min-height: 36px; padding: 0 12px; border: 1px solid var(--line); border-radius: 8px; background: var(--card); font-size: 13px; white-space: nowrap; }

@@ -1,6 +1,6 @@
 export const TILE_RULES = `
 .tile { display: flex; flex-direction: column; min-width: 0; }
-.figures { padding: calc(var(--pad) - 4px) var(--pad); border: 1px solid var(--line); border-radius: 12px; background: var(--card); }
+.tile:not(.filter, .text.full) { padding: calc(var(--pad) - 4px) var(--pad); border: 1px solid var(--line); border-radius: 12px; background: var(--card); }
 .tile > header { display: flex; justify-content: space-between; align-items: start; gap: 8px; margin-bottom: 10px; }
 .tile h2 { font-size: 14.5px; font-weight: 600; letter-spacing: -0.006em; overflow-wrap: anywhere; }
 .body { display: flex; flex: 1; flex-direction: column; min-width: 0; }
@@ -46,7 +46,7 @@ th button:hover, th [aria-pressed="true"] { color: var(--accent-ink); text-decor
 .tip p { display: flex; justify-content: space-between; gap: 20px; }
 .tip b { font-weight: 600; font-variant-numeric: tabular-nums; }
 
-.text { padding: 6px 2px; }
+.text.full { padding: 6px 2px 0; }
 .prose { max-width: 90ch; overflow-wrap: anywhere; }
 .prose > * { margin: 0; }
 .prose > * + * { margin-top: 8px; }
@@ -54,7 +54,7 @@ th button:hover, th [aria-pressed="true"] { color: var(--accent-ink); text-decor
 .text .prose :is(h1, h2) { font-size: 18px; font-weight: 620; letter-spacing: -0.014em; }
 .prose :is(h3, h4) { font-size: 15px; font-weight: 600; }
 .prose :is(ul, ol) { padding-inline-start: 20px; }
-.prose code { padding: 1px 4px; border-radius: 4px; background: var(--grid); font-size: 0.92em; }
+.prose code { padding: 1px 3px; border-radius: 4px; background: var(--grid); font-size: 0.92em; }
 .prose pre { overflow: auto; }
 .prose img { max-width: 100%; }
 .prose blockquote { padding-inline-start: 12px; border-inline-start: 3px solid var(--line); }

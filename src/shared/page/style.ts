@@ -28,13 +28,14 @@ h1 + p { max-width: 80ch; margin-top: 6px; color: var(--muted); }
 .spinner { width: 28px; height: 28px; margin-bottom: 8px; border: 3px solid var(--line); border-top-color: var(--accent); border-radius: 50%; animation: spin 0.9s linear infinite; }
 @keyframes spin { to { rotate: 360deg; } }
 
-#tiles { display: grid; grid-template-columns: repeat(12, minmax(0, 1fr)); gap: var(--gap); }
-#tiles > .tile { grid-column: span var(--w); }
+#tiles { display: flex; flex-direction: column; gap: var(--gap); }
+.grid { display: grid; grid-template-columns: repeat(12, minmax(0, 1fr)); gap: var(--gap); }
+.grid > * { grid-column: span var(--w); }
 @media (max-width: 900px) {
-  #tiles { display: flex; flex-wrap: wrap; }
-  #tiles > * { flex: 1 1 100%; }
-  #tiles > .narrow { flex-basis: 300px; }
-  #tiles > .kpi { flex-basis: 40%; }
+  .grid { display: flex; flex-wrap: wrap; }
+  .grid > * { flex: 1 1 100%; }
+  .grid > .narrow { flex-basis: 300px; }
+  .grid > .kpi { flex-basis: 40%; }
 }
 @media (max-width: 520px) { :root { --gap: 10px; --pad: 14px; } }
 

@@ -8,7 +8,9 @@ import type { PageContext } from "./tile.ts";
 
 /** As many as the palette can tell apart. */
 export const MAX_SERIES = 10;
-export const MAX_PERIODS = 10_000;
+/** In one result. */
+const MAX_ROWS = 10_000;
+export const MAX_PERIODS = MAX_ROWS;
 const DEFAULT_LIMITS = { bar: 60, hbar: 30, line: 1000, area: 1000 };
 
 /** The results of a chart, in the order of its queries. All but `axis` belong to a chart with a series. */
@@ -19,9 +21,14 @@ export interface ChartResults {
   otherBySeries?: Result;
 }
 
-export function chartResults([axis, allPairs, inOrder, largest, shownPairs, otherBySeries]: Result[]): ChartResults {
-  if (!allPairs) return { axis };
-  return { axis, pairs: shownPairs ?? allPairs, series: isCut(inOrder) ? largest : inOrder, otherBySeries };
+export function chartResults([axis, pairs, inOrder, largest, ...later]: Result[]): ChartResults {
+  if (!pairs) return { axis };
+  const series = isCut(inOrder) ? largest : inOrder;
+  const otherBySeries = axis.other && later.shift();
+  if (later.length === 0) return { axis, pairs, series, otherBySeries };
+  const rows = later.flatMap((part) => part.rows);
+  const total_rows = later.reduce((count, part) => count + part.total_rows, 0);
+  return { axis, pairs: { rows, total_rows }, series, otherBySeries };
 }
 
 /** Dates in the calendar's order, as against ranked by value. */
@@ -50,7 +57,7 @@ export function chartQueries(tile: ChartTile, page: PageContext): Query[] {
   const { dataset, x, measures, series, other } = tile;
   const base = { dataset, measures, filters: ownFilters(tile, page) };
   const timeAxis = hasTimeAxis(tile, page.view);
-  const limit = tile.limit ?? (timeAxis ? MAX_PERIODS : DEFAULT_LIMITS[tile.chart]);
+  const limit = tile.limit ?? (timeAxis && tile.chart !== "hbar" ? MAX_PERIODS : DEFAULT_LIMITS[tile.chart]);
   const byValue = tile.sort && `${measures[0]}:${tile.sort === "value-asc" ? "asc" : "desc"}`;
   // Newest first, so that a limit keeps the latest periods.
   const sort = timeAxis ? `${x}:desc` : byValue;
@@ -64,23 +71,28 @@ export function chartQueries(tile: ChartTile, page: PageContext): Query[] {
   ];
 }
 
-/** Only when the pairs didn't fit in one result, or Other has to be split by series: both need the members shown. */
+/** Other by series, and the pairs on show if all pairs didn't fit in one result. Both need to know what is shown. */
 export function chartFollowUp(tile: ChartTile, results: Result[], page: PageContext): Query[] {
   const { axis, pairs, series } = chartResults(results);
-  if (!tile.series || !pairs || !series || !(isCut(pairs) || axis.other)) return [];
+  const { dataset, measures, x, series: split } = tile;
+  if (!split || !pairs || !series) return [];
   const members = (result: Result, name: string): Value[] => result.rows.map((row) => row[splitGrain(name).key]);
-  const own = ownFilters(tile, page);
-  const filters = { ...page.filters, ...own };
-  const shown = members(axis, tile.x);
-  const seriesShown = members(series, tile.series);
-  const ofSeries = amended(filters, tile.series, (filter) => ({ ...filter, in: seriesShown }));
-  const ask = (by: string[], amend: (filter: Filter) => Filter): Query => ({
-    dataset: tile.dataset,
-    measures: tile.measures,
-    by,
-    filters: { ...ofSeries, ...amended({ ...filters, ...ofSeries }, tile.x, amend) },
-  });
-  const shownPairs = ask([tile.x, tile.series], (filter) => (isCut(axis) ? { ...filter, in: shown } : filter));
-  if (!axis.other) return [shownPairs];
-  return [shownPairs, ask([tile.series], (filter) => ({ ...filter, not_in: [...(filter.not_in ?? []), ...shown] }))];
+  const [shown, allSeries] = [members(axis, x), members(series, split)];
+  const filters = { ...page.filters, ...ownFilters(tile, page) };
+
+  function ask(by: string[], someSeries: Value[], onX: (filter: Filter) => Filter): Query {
+    const onSeries = amended(filters, by[by.length - 1], (filter) => ({ ...filter, in: someSeries }));
+    return { dataset, measures, by, filters: { ...onSeries, ...amended({ ...filters, ...onSeries }, x, onX) } };
+  }
+
+  const queries: Query[] = [];
+  if (axis.other) {
+    queries.push(ask([split], allSeries, (filter) => ({ ...filter, not_in: [...(filter.not_in ?? []), ...shown] })));
+  }
+  const seriesAtOnce = Math.floor(MAX_ROWS / shown.length);
+  for (let start = 0; isCut(pairs) && start < allSeries.length; start += seriesAtOnce) {
+    const someSeries = allSeries.slice(start, start + seriesAtOnce);
+    queries.push(ask([x, split], someSeries, (filter) => (isCut(axis) ? { ...filter, in: shown } : filter)));
+  }
+  return queries;
 }

@@ -36,7 +36,7 @@ export function tileFrame(tile: Tile, index: number, results: Result[] | undefin
   const asks = kind.queries(tile, page).length > 0;
   const body = asks && !results ? undefined : tileBody(tile, results ?? [], page);
   const height = "height" in tile && tile.height ? `;--height:${tile.height}px` : "";
-  return html`<section id="tile-${index}" class="tile ${tile.type}${asks && " figures"}${tile.w <= 4 && " narrow"}" style="--w:${tile.w}${height}">
+  return html`<section id="tile-${index}" class="tile ${tile.type}${asks && " figures"}${tile.w <= 4 && " narrow"}${tile.w === 12 && " full"}" style="--w:${tile.w}${height}">
 ${title && html`<header><h2>${title}</h2>${kind.actions}</header>`}<div class="body">${body}</div>${"note" in tile && notes([tile.note])}
 </section>`;
 }
