@@ -18,7 +18,6 @@ function positions({ values }: Series): (number | null)[] {
 
 function bars(layout: Layout, series: Series, panel: Series[]): BarSeriesOption {
   const { data, paint, horizontal, width, locale } = layout;
-  const anyChosen = data.categories.some(({ chosen }) => chosen);
   const label = barLabeller(panel, locale);
   const roomy = (width - LABELLED_COLUMN_PX) / (data.categories.length * panel.length) >= LABELLED_COLUMN_PX;
   const ends = horizontal ? (["right", "left"] as const) : (["top", "bottom"] as const);
@@ -38,7 +37,7 @@ function bars(layout: Layout, series: Series, panel: Series[]): BarSeriesOption 
       const color = member === undefined && data.series.length === 1 ? "other" : `series-${series.color}`;
       return {
         value,
-        itemStyle: { color: paint.color(color, anyChosen && !chosen ? FADED : 1), borderRadius: 2.5 },
+        itemStyle: { color: paint.color(color, data.comparing && !chosen ? FADED : 1), borderRadius: 2.5 },
         label: { position: ends[value !== null && value < 0 ? 1 : 0] },
       };
     }),
@@ -60,7 +59,6 @@ function lines(layout: Layout, series: Series, filled: boolean): LineSeriesOptio
 
 function line({ data, paint }: Layout, series: Series, filled: boolean): LineSeriesOption {
   const color = (opacity?: number): string => paint.color(`series-${series.color}`, opacity);
-  const anyChosen = data.categories.some(({ chosen }) => chosen);
   const values = positions(series);
   const wash = [
     { offset: 0, color: color(data.series.length > data.panels.length ? 0.14 : 0.26) },
@@ -71,14 +69,14 @@ function line({ data, paint }: Layout, series: Series, filled: boolean): LineSer
     symbol: "circle",
     showAllSymbol: true,
     itemStyle: { color: color() },
-    lineStyle: { width: 2, color: color(anyChosen ? 0.45 : 1), join: "round" },
+    lineStyle: { width: 2, color: color(data.comparing ? 0.45 : 1), join: "round" },
     areaStyle: filled
       ? { opacity: 1, color: { type: "linear", x: 0, y: 0, x2: 0, y2: 1, colorStops: wash } }
       : undefined,
     data: values.map((value, index) => {
       // A point between two gaps has no line to show it.
       const alone = (values[index - 1] ?? null) === null && (values[index + 1] ?? null) === null;
-      if (data.categories[index].chosen) return { value, symbolSize: 10 };
+      if (data.comparing && data.categories[index].chosen) return { value, symbolSize: 10 };
       return alone || values.length <= 12 ? { value, symbolSize: 5 } : { value, symbol: "none" };
     }),
   };

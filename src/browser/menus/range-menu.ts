@@ -17,14 +17,17 @@ const WINDOWS: RelativeWindow[] = [
   { last: 1, unit: "year" },
 ];
 
+const WEEK_WINDOWS: RelativeWindow[] = [1, 4, 13, 52].map((last) => ({ last, unit: "week" }));
+
 function sameChoice(a: Choice, b: Choice): boolean {
   return sameSelection({ choice: a }, { choice: b });
 }
 
-/** Windows no finer than the dimension's grain, and the tile's default if it is another. */
+/** Windows made of whole buckets of the dimension, and the tile's default if it is another. */
 function windowsOf(tile: FilterTile, field: Field): RelativeWindow[] {
   if (field.kind !== "date") return [];
-  const windows = WINDOWS.filter(({ unit }) => GRAINS.indexOf(unit) >= GRAINS.indexOf(field.grain));
+  const coarse = WINDOWS.filter(({ unit }) => GRAINS.indexOf(unit) >= GRAINS.indexOf(field.grain));
+  const windows = field.grain === "week" ? WEEK_WINDOWS : coarse;
   const own = tile.default;
   return own && isWindow(own) && !windows.some((window) => sameChoice(window, own)) ? [own, ...windows] : windows;
 }
@@ -37,9 +40,7 @@ export const rangeMenu: Menu = ({ tile, panel, page, select, close }) => {
     { label: dated ? "All time" : "All", choice: {} },
     ...windowsOf(tile, field).map((window) => ({ label: windowLabel(window), choice: window })),
   ];
-  const type = dated
-    ? html`type="date" max="9999-12-31"`
-    : html`type="${field.kind === "number" ? "number" : "text"}" step="any"`;
+  const type = dated ? html`type="date" max="9999-12-31"` : html`type="number" step="any"`;
   const current = entryOf(page().filters, field.name);
   setHtml(
     panel,

@@ -2,7 +2,7 @@ import { html } from "hono/html";
 import type { View } from "../compile/view.ts";
 import { fieldLabel, fieldOf } from "../tiles/fields.ts";
 import { describeChoice } from "../tiles/filter.ts";
-import { defaultSelection, sameSelection } from "../tiles/selection.ts";
+import { defaultSelection, hasFilterTile, sameSelection } from "../tiles/selection.ts";
 import type { Html, PageContext } from "../tiles/tile.ts";
 
 /** Fixed words: a reader never sees a source's error. */
@@ -49,7 +49,7 @@ export function dataAge(refreshedAt: string, view: View, now?: Date): Html {
 export function activeFilters(page: PageContext): Html {
   const { view, selection } = page;
   const chips = Object.keys(selection)
-    .filter((name) => !view.tiles.some((tile) => tile.type === "filter" && tile.dimension === name))
+    .filter((name) => !hasFilterTile(view, name))
     .map((name) => {
       const choice = describeChoice(name, page);
       return html`<button type="button" class="control active chip" data-action="clear" data-name="${name}" title="Remove this filter: ${choice?.full}"><span class="label">${fieldLabel(fieldOf(view, name))}</span> <span class="choice">${choice?.brief}</span></button>`;

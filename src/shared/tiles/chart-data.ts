@@ -1,17 +1,18 @@
 import type { ChartTile, MeasureView } from "../compile/view.ts";
 import { addBuckets } from "../engine/calendar.ts";
 import type { Result, Value } from "../engine/query.ts";
-import { chartResults, hasTimeAxis, highlighted, MAX_PERIODS, MAX_SERIES } from "./chart-queries.ts";
+import { chartResults, hasTimeAxis, isComparing, MAX_PERIODS, MAX_SERIES } from "./chart-queries.ts";
 import { type Field, fieldOf, isCount, measureOf } from "./fields.ts";
 import { memberFormatter, OTHER } from "./format.ts";
 import { cutNote, isCut } from "./markup.ts";
-import { sameMember } from "./selection.ts";
+import { chosenMembers, sameMember } from "./selection.ts";
 import type { PageContext } from "./tile.ts";
 
 export interface Category {
   label: string;
   /** Absent for Other. */
   member?: Value;
+  /** Among the page's chosen members. */
   chosen: boolean;
 }
 
@@ -28,6 +29,8 @@ export interface Series {
 export interface ChartData {
   x: Field;
   timeAxis: boolean;
+  /** Whether categories outside the selection are shown too. They are drawn faded. */
+  comparing: boolean;
   categories: Category[];
   series: Series[];
   /** Series of one unit share a panel, and so an axis. */
@@ -92,7 +95,8 @@ export function chartData(tile: ChartTile, results: Result[], page: PageContext)
   const listed = axis.rows.map((row) => row[x.key]);
   const { members, evenlySpaced } = timeAxis ? timeMembers(listed, x) : { members: listed, evenlySpaced: true };
 
-  const chosen = highlighted(tile, page);
+  const chosen = chosenMembers(page.selection, tile.x);
+  const comparing = isComparing(tile, page);
   const label = memberFormatter(x, view.locale);
   const categories: Category[] = members.map((member) => ({
     label: label(member),
@@ -142,7 +146,7 @@ export function chartData(tile: ChartTile, results: Result[], page: PageContext)
     seriesCut && `${seriesCut} series.`,
     !evenlySpaced && "The dates span too many periods to draw, so those with no records are left out.",
     series.some(({ values }) => values.includes(undefined)) && "This chart is cut: values shown as ? are not loaded.",
-    chosen.length > 0 && "The selection is highlighted; the rest is shown for comparison.",
+    comparing && "Only the highlighted values are in the selection.",
   ];
-  return { x, timeAxis, categories, series, panels: panelsOf(series), notes };
+  return { x, timeAxis, comparing, categories, series, panels: panelsOf(series), notes };
 }

@@ -3,7 +3,7 @@ import { splitGrain } from "../engine/calendar.ts";
 import type { Filter, Filters, Query, Result, Value } from "../engine/query.ts";
 import { fieldOf } from "./fields.ts";
 import { isCut } from "./markup.ts";
-import { chosenMembers, entryOf } from "./selection.ts";
+import { chosenMembers, entryOf, hasFilterTile } from "./selection.ts";
 import type { PageContext } from "./tile.ts";
 
 /** As many as the palette can tell apart. */
@@ -36,9 +36,13 @@ export function hasTimeAxis(tile: ChartTile, view: View): boolean {
   return !tile.sort && fieldOf(view, tile.x, tile.dataset).kind === "date";
 }
 
-/** The members that a chart highlights. It keeps the others in sight, so that the reader can click on. */
-export function highlighted(tile: ChartTile, page: PageContext): Value[] {
-  return tile.crossFilter ? chosenMembers(page.selection, tile.x) : [];
+/**
+ * Whether a chart highlights the chosen members and keeps the others in sight, so that the reader can click on. It obeys
+ * the filter like any tile where a limit could hide them, or where a menu promises to narrow the whole page.
+ */
+export function isComparing(tile: ChartTile, page: PageContext): boolean {
+  if (!tile.crossFilter || tile.limit !== undefined || hasFilterTile(page.view, tile.x)) return false;
+  return chosenMembers(page.selection, tile.x).length > 0;
 }
 
 /** A query's filter replaces all of the page's on that dimension, at any grain, so those are carried along. */
@@ -49,7 +53,7 @@ function amended(filters: Filters, name: string, amend: (filter: Filter) => Filt
 }
 
 function ownFilters(tile: ChartTile, page: PageContext): Filters | undefined {
-  if (highlighted(tile, page).length === 0) return undefined;
+  if (!isComparing(tile, page)) return undefined;
   return amended(page.filters, tile.x, ({ in: _lifted, ...rest }) => rest);
 }
 

@@ -23,6 +23,10 @@ export function defaultSelection(view: View): Selection {
   );
 }
 
+export function hasFilterTile(view: View, name: string): boolean {
+  return view.tiles.some((tile) => tile.type === "filter" && tile.dimension === name);
+}
+
 /** An empty choice lifts the filter. */
 export function withChoice(selection: Selection, name: string, choice: Choice): Selection {
   const entries = Object.entries({ ...selection, [name]: choice });
