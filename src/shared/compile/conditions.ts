@@ -1,13 +1,13 @@
 import { bucketStart } from "../engine/calendar.ts";
 import type { Filter, Value } from "../engine/query.ts";
-import { memberText } from "../snapshot/members.ts";
+import { compareMembers, memberText, memberValue } from "../snapshot/members.ts";
 import { quote } from "../spec/suggest.ts";
 import type { Findings } from "./findings.ts";
 import type { DimensionUse } from "./scope.ts";
 import type { ValueKind } from "./view.ts";
 
 const MEMBERS_ARE: Record<ValueKind, string> = {
-  text: "text, so put it in quotes",
+  text: "text",
   boolean: "true or false",
   number: "numbers",
   date: "dates, written YYYY-MM-DD",
@@ -16,12 +16,11 @@ const MEMBERS_ARE: Record<ValueKind, string> = {
 /** A member as answers give it. Undefined, with a problem, if it is not of the kind. */
 export function toMember(value: Value, kind: ValueKind | undefined, here: Findings): Value | undefined {
   if (value === null || kind === undefined) return value;
-  const text = memberText(kind === "text" ? String(value) : value, kind);
+  const text = memberText(value, kind);
   if (text === undefined) {
     return here.refuse("schema", `${quote(String(value))} can't be a member: they are ${MEMBERS_ARE[kind]}.`);
   }
-  if (kind === "boolean") return text === "true";
-  return kind === "number" && memberText(Number(text), kind) === text ? Number(text) : text;
+  return memberValue(text, kind);
 }
 
 export function toBucket(value: Value, { kind, grain, weekStart }: DimensionUse, here: Findings): Value | undefined {
@@ -47,10 +46,9 @@ export function toFilter(written: Filter, dimension: DimensionUse, here: Finding
     if (typeof member === "string" || typeof member === "number") filter[end] = member;
     else if (member !== undefined) here.at(end).refuse("schema", 'true and false have no range. Use "in".');
   }
-  const { from, to } = filter;
-  if (from !== undefined && to !== undefined) {
-    const reversed = kind === "number" ? Number(from) > Number(to) : kind === "date" && from > to;
-    if (reversed) here.refuse("schema", `The range from ${from} to ${to} holds nothing. Swap its ends.`);
+  const [from, to] = [filter.from, filter.to].map((end) => kind && memberText(end ?? null, kind));
+  if (kind && from && to && compareMembers(from, to, kind) > 0) {
+    here.refuse("schema", `The range from ${quote(from)} to ${quote(to)} holds nothing. Swap its ends.`);
   }
   if (written.contains !== undefined) filter.contains = written.contains;
   return filter;

@@ -1,0 +1,48 @@
+import type { Problem } from "../../shared/problems.ts";
+import type { Run } from "../../shared/runs/dashboard-api.ts";
+import type { SpecFile } from "./api.ts";
+
+const MAX_EXCERPT = 160;
+
+export function rowCount(rows: number): string {
+  return `${rows.toLocaleString("en-US")} ${rows === 1 ? "row" : "rows"}`;
+}
+
+/** `file:line` first, as editors expect, with that line of the spec below it. */
+export function problemLines(problems: Problem[], severity: string, file?: SpecFile): string[] {
+  const lines = file?.text.replace(/^\uFEFF/, "").split(/\r\n?|\n/) ?? [];
+  return problems.flatMap(({ code, path, message, line }) => {
+    const place = file && line !== undefined ? `${file.path}:${line}: ` : "";
+    const heading = `${place}${severity} [${code}]${path && ` ${path}`}: ${message}`;
+    const written = line === undefined ? undefined : lines[line - 1]?.trimEnd();
+    if (!written) return [heading];
+    const excerpt = written.length > MAX_EXCERPT ? `${written.slice(0, MAX_EXCERPT)}…` : written;
+    return [heading, `${String(line).padStart(5)} | ${excerpt}`];
+  });
+}
+
+export function describeRun({ status, rows, started_at, finished_at }: Run): string {
+  if (status === "queued" || !started_at) return status;
+  if (!finished_at) return `${status}, ${rowCount(rows)} so far`;
+  const seconds = (Date.parse(finished_at) - Date.parse(started_at)) / 1000;
+  return `${status} after ${seconds.toFixed(1)} s${status === "landed" ? `, ${rowCount(rows)}` : ""}`;
+}
+
+/** A landed run's problems are its warnings. */
+export function runProblemLines(run: Run | null, file?: SpecFile): string[] {
+  return run ? problemLines(run.problems, run.status === "landed" ? "warning" : "error", file) : [];
+}
+
+export function describeTime(instant: string | null): string {
+  return instant === null ? "-" : `${instant.slice(0, 19).replace("T", " ")} UTC`;
+}
+
+export function aligned(rows: string[][]): string[] {
+  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
+  return rows.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column]))
+      .join("  ")
+      .trimEnd(),
+  );
+}

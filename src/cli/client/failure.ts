@@ -1,0 +1,15 @@
+export const EXIT = { done: 0, refused: 1, wrongCall: 2 };
+
+/** An expected end of a command: its message is printed, with no stack. */
+export class Failure extends Error {
+  constructor(
+    message: string,
+    readonly exitStatus: number = EXIT.refused,
+  ) {
+    super(message);
+  }
+}
+
+export function wrongCall(message: string): Failure {
+  return new Failure(message, EXIT.wrongCall);
+}

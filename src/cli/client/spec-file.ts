@@ -1,0 +1,63 @@
+import { createReadStream } from "node:fs";
+import { parse } from "node:path";
+import { buffer } from "node:stream/consumers";
+import type { Problem } from "../../shared/problems.ts";
+import { readDocument } from "../../shared/spec/document.ts";
+import { valueAt } from "../../shared/spec/pointer.ts";
+import { SLUG_PATTERN, SLUG_RULE } from "../../shared/spec/slug.ts";
+import { ApiRefusal, type SpecFile } from "./api.ts";
+import { wrongCall } from "./failure.ts";
+
+const MAX_BYTES = 5 * 2 ** 20;
+
+const UNREADABLE = new Map([
+  ["ENOENT", "there is no such file"],
+  ["EISDIR", "it is a folder"],
+  ["EACCES", "permission is denied"],
+]);
+
+export interface OpenedSpec extends SpecFile {
+  slug: string;
+  /** Gives lines to problems that come with none, as a run's do. */
+  locate(problems: Problem[]): Problem[];
+}
+
+/** As the server would refuse it. */
+function refuse(status: number, code: string, title: string): ApiRefusal {
+  return new ApiRefusal({ title, status, code, problems: [{ code, path: "", message: title }] });
+}
+
+async function readText(path: string): Promise<string> {
+  const bytes = await buffer(createReadStream(path, { end: MAX_BYTES })).catch(({ code }: NodeJS.ErrnoException) => {
+    throw wrongCall(`Can't read ${path}: ${UNREADABLE.get(code ?? "") ?? code}.`);
+  });
+  if (bytes.length > MAX_BYTES) throw refuse(413, "too_large", `${path} is over a spec's limit of 5 MiB.`);
+  try {
+    // The byte order mark stays, so that the server keeps the file's own bytes.
+    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
+  } catch {
+    throw refuse(400, "bad_request", `${path} is not UTF-8 text. Save it as UTF-8.`);
+  }
+}
+
+/** Reads no more of the spec than its slug: the server checks the rest. */
+export async function openSpec(path: string): Promise<OpenedSpec> {
+  const text = await readText(path);
+  const { value, problems, lineOf } = readDocument(text);
+  if (value === undefined) {
+    throw new ApiRefusal(
+      { title: `${path} can't be read as a spec.`, status: 422, code: "schema", problems },
+      { path, text },
+    );
+  }
+  // With a slug that is wrong in the spec, the file's name gets it to the server, which says so on its line.
+  const slug = [valueAt(value, ["slug"]), parse(path).name].find(
+    (candidate): candidate is string => typeof candidate === "string" && SLUG_PATTERN.test(candidate),
+  );
+  if (slug === undefined) {
+    throw wrongCall(`Neither the spec's "slug" nor the name of ${path} can be its slug. ${SLUG_RULE}`);
+  }
+  const locate = (found: Problem[]): Problem[] =>
+    found.map((problem) => (problem.path ? { ...problem, line: lineOf(problem.path) } : problem));
+  return { path, text, slug, locate };
+}

@@ -1,0 +1,40 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Run } from "../../shared/runs/dashboard-api.ts";
+import { ApiRefusal, NoAnswer } from "./api.ts";
+import { describeRun } from "./describe.ts";
+import type { Terminal } from "./terminal.ts";
+
+const FIRST_PAUSE_MS = 50;
+const LONGEST_PAUSE_MS = 1000;
+/** An accepted run survives a restart of the server, so the wait for it does too. */
+const MAX_OUTAGE_MS = 60_000;
+
+export function isOpen(run: Run | null | undefined): run is Run {
+  return run?.status === "queued" || run?.status === "running";
+}
+
+function isPassing(error: unknown): boolean {
+  return error instanceof NoAnswer || (error instanceof ApiRefusal && [429, 503].includes(error.answer.status));
+}
+
+/** Asks until `pending` finds no run to wait for, showing that run's progress, and returns the last answer. */
+export async function waitForRun<Answer>(
+  terminal: Terminal,
+  ask: () => Promise<Answer>,
+  pending: (answer: Answer) => Run | undefined,
+): Promise<Answer> {
+  let answeredAt = Date.now();
+  for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(pause * 1.3, LONGEST_PAUSE_MS)) {
+    try {
+      const answer = await ask();
+      answeredAt = Date.now();
+      const run = pending(answer);
+      if (!run) return answer;
+      terminal.progress(`Refresh ${describeRun(run)}`);
+    } catch (error) {
+      if (!isPassing(error) || Date.now() - answeredAt > MAX_OUTAGE_MS) throw error;
+      terminal.progress("The server is not answering. Still trying");
+    }
+    await sleep(pause);
+  }
+}

@@ -1,0 +1,19 @@
+import type { DashboardSummary } from "../../shared/publish/dashboards.ts";
+import type { Client } from "../client/client.ts";
+import { aligned, describeRun, describeTime, runProblemLines } from "../client/describe.ts";
+
+export async function status({ api, terminal }: Client, slug: string): Promise<void> {
+  const answer = await api.get<DashboardSummary>(`/dashboards/${slug}`);
+  const { version, live_version, last_run } = answer;
+  const live = live_version === null ? "none is live yet" : `readers see version ${live_version}`;
+  const facts = aligned([
+    ["Dashboard", answer.slug],
+    ["State", answer.state],
+    ["Version", live_version === version ? `${version}` : `${version} (${live})`],
+    ["Link", answer.url],
+    ["Refreshed", describeTime(answer.refreshed_at)],
+    ["Next refresh", describeTime(answer.next_refresh_at)],
+    ["Last run", last_run ? describeRun(last_run) : "-"],
+  ]);
+  terminal.answer(answer, [...facts, ...runProblemLines(last_run)]);
+}

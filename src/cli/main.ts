@@ -1,0 +1,8 @@
+import { run } from "./program.ts";
+
+// A reader such as `head` may leave before the output ends.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
+process.exitCode = await run(process.argv.slice(2), process);

@@ -1,0 +1,111 @@
+import { Command, CommanderError, InvalidArgumentError } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { Refusal } from "../shared/problems.ts";
+import { SLUG_PATTERN, SLUG_RULE } from "../shared/spec/slug.ts";
+import { Api, ApiRefusal } from "./client/api.ts";
+import type { Client, ClientOptions } from "./client/client.ts";
+import { problemLines } from "./client/describe.ts";
+import { EXIT, Failure } from "./client/failure.ts";
+import { findServer } from "./client/server.ts";
+import { type Io, Terminal } from "./client/terminal.ts";
+import { connect } from "./commands/connect.ts";
+import { list } from "./commands/list.ts";
+import { refresh } from "./commands/refresh.ts";
+import { status } from "./commands/status.ts";
+
+const DEFAULT_DATA = ".islet";
+
+const EPILOGUE = `
+Examples:
+  islet serve
+  islet connect shop postgres://reader@localhost/shop
+  islet publish orders.yaml --wait
+
+Commands go to ISLET_URL with ISLET_TOKEN, or else to the local server.
+Exit status: 0, 1 for a refusal or a failure, 2 for a wrong call.`;
+
+function port(text: string): number {
+  if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("Use a number up to 65535.");
+  return Number(text);
+}
+
+function slug(text: string): string {
+  if (!SLUG_PATTERN.test(text)) throw new InvalidArgumentError(SLUG_RULE);
+  return text;
+}
+
+function createProgram(io: Io, terminal: Terminal): Command {
+  const program = new Command("islet")
+    .description(manifest.description)
+    .version(manifest.version)
+    .addHelpText("after", EPILOGUE)
+    .showHelpAfterError("Add --help for usage.")
+    .configureOutput({ writeOut: (text) => io.stdout.write(text), writeErr: (text) => io.stderr.write(text) })
+    .exitOverride()
+    .hook("preAction", (_program, command) => {
+      terminal.json = command.opts().json === true;
+    });
+
+  const clientCommand = (name: string, description: string): Command =>
+    program
+      .command(name)
+      .description(description)
+      .option("--json", "print the API's answer")
+      .option("--data <folder>", "the local server's folder", DEFAULT_DATA);
+  const client = ({ data }: ClientOptions): Client => ({ api: new Api(() => findServer(io.env, data)), terminal, io });
+
+  // `serve` and `publish` load large libraries, which `--help` should not wait for.
+  program
+    .command("serve")
+    .description("run Islet on this machine")
+    .option("--port <number>", "on 127.0.0.1; 0 takes any free one", port, 8787)
+    .option("--data <folder>", "where everything is kept", DEFAULT_DATA)
+    .action(async (options) => (await import("./commands/serve.ts")).serve(options));
+
+  clientCommand("connect", "add a PostgreSQL connection")
+    .argument("<name>", "what specs will call it")
+    .argument("[url]", "postgres://USER:PASSWORD@HOST/DATABASE; else ISLET_CONNECTION_URL, or standard input")
+    .option("--replace", "give an existing connection a new URL")
+    .action((name, url, options) => connect(client(options), name, url, options));
+
+  clientCommand("publish", "publish a spec, and print its link")
+    .argument("<file>", "YAML or JSON; its name is the slug unless the spec has one")
+    .option("--dry-run", "check the spec against its source, and change nothing")
+    .option("--wait", "wait until readers see it, and fail if they don't")
+    .action(async (file, options) => (await import("./commands/publish.ts")).publish(client(options), file, options));
+
+  clientCommand("refresh", "read a dashboard's data again")
+    .argument("<slug>", "the dashboard", slug)
+    .option("--wait", "wait for the run, and fail unless it lands")
+    .option("--force", "land a run that would be held")
+    .action((name, options) => refresh(client(options), name, options));
+
+  clientCommand("list", "list the dashboards").action((options) => list(client(options)));
+
+  clientCommand("status", "show a dashboard's state and its last run")
+    .argument("<slug>", "the dashboard", slug)
+    .action((name, options) => status(client(options), name));
+
+  return program;
+}
+
+/** Runs one command and returns its exit status. An error that is not expected is a bug, and is thrown. */
+export async function run(args: string[], io: Io): Promise<number> {
+  const terminal = new Terminal(io);
+  try {
+    await createProgram(io, terminal).parseAsync(args, { from: "user" });
+    return EXIT.done;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.wrongCall;
+    if (error instanceof ApiRefusal) {
+      const { title, problems } = error.answer;
+      const details = problems.filter(({ message, line }) => line !== undefined || message !== title);
+      if (terminal.json) terminal.answer(error.answer, []);
+      else terminal.tell([...problemLines(details, "error", error.file), title]);
+      return EXIT.refused;
+    }
+    if (!(error instanceof Failure || error instanceof Refusal)) throw error;
+    terminal.tell(error.message.split("\n"));
+    return error instanceof Failure ? error.exitStatus : EXIT.refused;
+  }
+}
