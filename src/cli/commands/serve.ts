@@ -1,6 +1,8 @@
 import { once } from "node:events";
 import { join } from "node:path";
-import { refusal } from "../../shared/problems.ts";
+import { ApiRefusal } from "../client/api.ts";
+import { problemLines } from "../client/describe.ts";
+import { Failure } from "../client/failure.ts";
 import { showExamples } from "../host/examples.ts";
 import { type Host, startHost } from "../host/host.ts";
 
@@ -22,8 +24,7 @@ export async function serve(options: { port: number; data: string }): Promise<vo
   await Promise.race([signalled, runtimeEnded]);
   await host.stop();
   // Ctrl-C reaches workerd too, so its end alone proves no fault until the signal has had time to arrive.
-  if (!stopping.signal.aborted)
-    throw refusal(503, "runtime", "The Workers runtime stopped unasked. Start Islet again.");
+  if (!stopping.signal.aborted) throw new Failure("The Workers runtime stopped unasked. Start Islet again.");
 }
 
 /** A broken example is no reason to keep the author's own dashboards down. */
@@ -33,7 +34,9 @@ async function announce(host: Host, stopped: AbortSignal): Promise<void> {
     const examples = await showExamples(host);
     if (examples.length > 0) console.log(["Examples:", ...examples].join("\n  "));
   } catch (error) {
-    if (!stopped.aborted) console.error(`The examples are not ready. ${(error as Error).message}`);
+    const problems = error instanceof ApiRefusal ? problemLines(error.answer.problems, "error", error.file) : [];
+    if (!stopped.aborted)
+      console.error([`The examples are not ready. ${(error as Error).message}`, ...problems].join("\n"));
   }
   if (stopped.aborted) return;
   console.log(`The admin token is in ${join(host.dataDir, "token")}`);

@@ -2,8 +2,9 @@ import { existsSync } from "node:fs";
 import { readdir, readFile, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Problem } from "../../shared/problems.ts";
 import type { DashboardStatus } from "../../shared/runs/dashboard-api.ts";
+import { Api } from "../client/api.ts";
+import { aligned } from "../client/describe.ts";
 import type { Host } from "./host.ts";
 import { projectPath } from "./project.ts";
 
@@ -15,8 +16,9 @@ const MAX_WAIT_MS = 120_000;
 export async function showExamples(host: Host): Promise<string[]> {
   const files = (await readdir(projectPath("examples"))).filter((file) => file.endsWith(".yaml"));
   const slugs = files.map((file) => basename(file, ".yaml"));
+  const api = new Api(async () => ({ origin: host.url, token: host.token, isLocal: true }));
   const list = async (): Promise<Listed[]> => {
-    const { dashboards } = (await call(host, "GET", "/v1/dashboards")) as { dashboards: Listed[] };
+    const { dashboards } = await api.get<{ dashboards: Listed[] }>("/dashboards");
     return dashboards.filter(({ slug }) => slugs.includes(slug));
   };
 
@@ -25,12 +27,8 @@ export async function showExamples(host: Host): Promise<string[]> {
   if (!existsSync(marker)) {
     const published = (await list()).map(({ slug }) => slug);
     for (const slug of slugs.filter((slug) => !published.includes(slug))) {
-      await call(
-        host,
-        "PUT",
-        `/v1/dashboards/${slug}`,
-        await readFile(projectPath("examples", `${slug}.yaml`), "utf8"),
-      );
+      const path = projectPath("examples", `${slug}.yaml`);
+      await api.sendSpec(`/dashboards/${slug}`, { path, text: await readFile(path, "utf8") });
     }
     await writeFile(marker, "");
   }
@@ -41,16 +39,6 @@ export async function showExamples(host: Host): Promise<string[]> {
     await sleep(200);
     examples = await list();
   }
-  const width = Math.max(...examples.map(({ slug }) => slug.length));
-  return examples.map(
-    ({ slug, url, state }) => `${slug.padEnd(width)}  ${url}${state === "ready" ? "" : ` (${state})`}`,
-  );
-}
-
-async function call(host: Host, method: string, path: string, body?: string): Promise<unknown> {
-  const response = await fetch(host.url + path, { method, body, headers: { Authorization: `Bearer ${host.token}` } });
-  const answer = await response.json();
-  if (response.ok) return answer;
-  const { title, problems } = answer as { title: string; problems: Problem[] };
-  throw new Error([`${method} ${path}: ${title}`, ...problems.map(({ message }) => message)].join(" "));
+  if (examples.length === 0) return [];
+  return aligned(examples.map(({ slug, url, state }) => [slug, url, state === "ready" ? "" : `(${state})`]));
 }

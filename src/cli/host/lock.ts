@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { realpath, rm } from "node:fs/promises";
 import { connect, createServer, type Server } from "node:net";
-import { refusal } from "../../shared/problems.ts";
+import { Failure } from "../client/failure.ts";
 
 /**
  * Keeps other servers out of a data folder, and returns the release. The lock is a listening socket named after
@@ -18,7 +18,7 @@ export async function lockFolder(folder: string): Promise<() => Promise<void>> {
     server = await listen(address);
   }
   if (!server) {
-    throw refusal(409, "data_in_use", `Another islet serve is using ${folder}. Stop it, or pass another --data.`);
+    throw new Failure(`Another islet serve is using ${folder}. Stop it, or pass another --data.`);
   }
   const held = server;
   return async () => void (await once(held.close(), "close"));

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
-import { refusal } from "../../shared/problems.ts";
+import { Failure } from "../client/failure.ts";
 
 export const LOOPBACK = "127.0.0.1";
 
@@ -9,7 +9,7 @@ export async function checkPort(port: number): Promise<void> {
   const probe = createServer().listen(port, LOOPBACK);
   await once(probe, "listening").catch((error: NodeJS.ErrnoException) => {
     const cause = error.code === "EADDRINUSE" ? "is in use" : `can't be opened (${error.code})`;
-    throw refusal(409, "port", `Port ${port} ${cause}. Pass another with --port.`);
+    throw new Failure(`Port ${port} ${cause}. Pass another with --port.`);
   });
   await once(probe.close(), "close");
 }
