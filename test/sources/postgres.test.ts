@@ -46,20 +46,24 @@ async function expectNoBackend() {
   }, 10_000);
 }
 
+async function listen(serve: (socket: net.Socket) => void) {
+  const server = net.createServer(serve);
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close());
+  return String((server.address() as net.AddressInfo).port);
+}
+
 /** A relay to the database that calls `relay` for each chunk from the server. */
 async function relayUrl(relay: (chunk: Buffer, client: net.Socket) => void) {
   const url = new URL(database.url);
   const port = Number(url.port);
-  const server = net.createServer((client) => {
+  url.port = await listen((client) => {
     const upstream = net.connect(port, "127.0.0.1");
     client.pipe(upstream);
     upstream.on("data", (chunk) => relay(chunk, client));
     client.on("error", () => {}).on("close", () => upstream.destroy());
     upstream.on("error", () => {}).on("close", () => client.end());
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close());
-  url.port = String((server.address() as net.AddressInfo).port);
   return url.href;
 }
 
@@ -253,6 +257,16 @@ describe("connecting", () => {
     const error = await openPostgres(url.href).catch((error) => error);
     expect(error).toMatchObject(refused("connection", message));
     expect(JSON.stringify([error, error.stack])).not.toContain(url.password);
+  });
+
+  test.each([
+    ["hangs up", (socket: net.Socket) => socket.end(), /closed the connection/],
+    ["speaks another protocol", (socket: net.Socket) => socket.write("HTTP/1.1 400 Bad Request\r\n\r\n"), /protocol/],
+  ])("tries a server that %s only once", async (_, answer, message) => {
+    const serve = vi.fn((socket: net.Socket) => answer(socket.resume().on("error", () => {})));
+    const opening = openPostgres(`postgres://ann@127.0.0.1:${await listen(serve)}`);
+    await expect(opening).rejects.toMatchObject(refused("connection", message));
+    expect(serve).toHaveBeenCalledOnce();
   });
 
   test("passes server options on, and sslmode=prefer falls back", async () => {

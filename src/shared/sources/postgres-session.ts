@@ -1,7 +1,7 @@
 import postgres, { type PendingQuery, type ReservedSql, type Row, type Sql } from "postgres";
 import { Refusal, refusal } from "../problems.ts";
 import { connectionRefusal, sqlRefusal, timeoutRefusal } from "./postgres-errors.ts";
-import { connectToPostgres } from "./postgres-tls.ts";
+import { connectToPostgres, TlsError } from "./postgres-tls.ts";
 import type { PostgresAddress } from "./postgres-url.ts";
 import { PostgresWire } from "./postgres-wire.ts";
 import type { Batch, Limits } from "./source.ts";
@@ -40,6 +40,8 @@ export class PostgresSession {
     } catch (error) {
       const cause = session.whyNotOpen(error);
       await session.close();
+      if (cause instanceof TlsError && address.tls === "prefer")
+        return PostgresSession.open({ ...address, tls: "disable" });
       throw connectionRefusal(`Can't connect to ${address.host}:${address.port}`, cause, address);
     }
   }
@@ -122,10 +124,15 @@ export class PostgresSession {
       throw refusal(422, "sql", "The statement must leave the transaction read-only.");
   }
 
-  /** The first socket is the session's. The driver opens another for each request to cancel. */
+  /** The driver calls this for each try at logging in, and afterwards for each request to cancel. */
   private async openWire(): Promise<PostgresWire> {
+    const loggingIn = !this.connection;
+    // It would keep trying a server that hangs up, until its time ran out.
+    if (loggingIn && this.wire && (this.wire.failure || !this.wire.hasAnswered)) {
+      throw new Error("the server closed the connection");
+    }
     const wire = new PostgresWire(await connectToPostgres(this.address));
-    this.wire ??= wire;
+    if (loggingIn) this.wire = wire;
     return wire;
   }
 
@@ -151,7 +158,7 @@ export class PostgresSession {
     if (error instanceof Refusal) return new Error("the server is too busy to begin a transaction");
     // In a Worker, a failed handshake shows only as a connection that breaks before its first byte.
     if (this.wire && !this.wire.hasAnswered && this.address.tls !== "disable") {
-      return new Error("TLS failed. The server's certificate must be for this host, and from a public authority");
+      return new TlsError("TLS failed. The server's certificate must be for this host, and from a public authority");
     }
     return this.wire?.failure ?? error;
   }

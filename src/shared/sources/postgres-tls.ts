@@ -5,6 +5,8 @@ import type { TcpSocket } from "./tcp/socket.ts";
 const TLS_REQUEST = [0, 0, 0, 8, 4, 210, 22, 47];
 const WILLING = "S".charCodeAt(0);
 
+export class TlsError extends Error {}
+
 /** A socket to the server, encrypted as the address asks, on which nothing else has been said. */
 export async function connectToPostgres({ host, port, tls }: PostgresAddress): Promise<TcpSocket> {
   if (tls === "disable") return connectTcp(host, port, false);
@@ -13,8 +15,7 @@ export async function connectToPostgres({ host, port, tls }: PostgresAddress): P
     return await negotiateTls(socket);
   } catch (error) {
     socket.close();
-    if (tls === "prefer") return connectTcp(host, port, false);
-    throw error;
+    throw new TlsError((error as Error).message);
   }
 }
 
