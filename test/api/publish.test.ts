@@ -81,7 +81,10 @@ test("the spec comes back byte for byte", async () => {
   await answered(putBytes("bytes", bytes), 201);
   const response = await stack.api("GET", "/v1/dashboards/bytes/spec");
   expect(Buffer.from(await response.arrayBuffer())).toEqual(bytes);
-  expect(Object.fromEntries(response.headers)).toMatchObject({ etag: '"1"', "content-type": /yaml/ });
+  expect(Object.fromEntries(response.headers)).toMatchObject({
+    etag: '"1"',
+    "content-type": "application/yaml; charset=utf-8",
+  });
 
   const datasets = { main: { sql: SALES, dimensions: { region: {} }, measures: { n: { agg: "count" } } } };
   const json = { title: "JSON", source: { connection: "shop" }, datasets, tiles: [{ type: "kpi", measure: "n" }] };
@@ -171,6 +174,11 @@ colour: red
     const padded = `${spec()}#`.padEnd(MAX_SPEC_BYTES, "x");
     await answered(put("limit", padded), 201);
     expect(await answered(put("limit", `${padded}x`), 413)).toMatchObject({ code: "too_large" });
+  });
+
+  test("a client that is still sending gets its 413, not a broken connection", async () => {
+    const body = new Uint8Array(4 * MAX_SPEC_BYTES);
+    for (let round = 0; round < 8; round++) await answered(putBytes("refused", body), 413);
   });
 
   test("a chunked body is refused before it ends", async () => {

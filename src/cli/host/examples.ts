@@ -2,13 +2,11 @@ import { existsSync } from "node:fs";
 import { readdir, readFile, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { DashboardStatus } from "../../shared/runs/dashboard-api.ts";
+import type { DashboardSummary } from "../../shared/publish/report.ts";
 import { Api } from "../client/api.ts";
 import { aligned } from "../client/describe.ts";
 import type { Host } from "./host.ts";
 import { projectPath } from "./project.ts";
-
-type Listed = DashboardStatus & { slug: string; url: string };
 
 const MAX_WAIT_MS = 120_000;
 
@@ -17,8 +15,8 @@ export async function showExamples(host: Host): Promise<string[]> {
   const files = (await readdir(projectPath("examples"))).filter((file) => file.endsWith(".yaml"));
   const slugs = files.map((file) => basename(file, ".yaml"));
   const api = new Api(async () => ({ origin: host.url, token: host.token, isLocal: true }));
-  const list = async (): Promise<Listed[]> => {
-    const { dashboards } = await api.get<{ dashboards: Listed[] }>("/dashboards");
+  const list = async (): Promise<DashboardSummary[]> => {
+    const { dashboards } = await api.get<{ dashboards: DashboardSummary[] }>("/dashboards");
     return dashboards.filter(({ slug }) => slugs.includes(slug));
   };
 

@@ -25,8 +25,7 @@ export async function lockFolder(folder: string): Promise<() => Promise<void>> {
 }
 
 function socketAddress(name: string): string {
-  if (process.platform === "linux") return `\0${name}`;
-  return process.platform === "win32" ? `\\\\.\\pipe\\${name}` : `/tmp/${name}.sock`;
+  return process.platform === "linux" ? `\0${name}` : `/tmp/${name}.sock`;
 }
 
 async function listen(address: string): Promise<Server | undefined> {

@@ -15,10 +15,9 @@ export async function captureWorkerd(start: () => Promise<unknown>): Promise<Chi
 
 /**
  * Ends `child` if this process is killed outright. Left alone, it would keep the port and go on writing to a data
- * folder whose lock is free. Windows does this unasked.
+ * folder whose lock is free.
  */
 export function tieToThisProcess(child: ChildProcess): void {
-  if (process.platform === "win32") return;
   // `read` fails only when the pipe closes with no line in it.
   const watcher = spawn("sh", ["-c", 'read line || kill -9 "$0"', String(child.pid)], {
     stdio: ["pipe", "ignore", "ignore"],

@@ -8,17 +8,12 @@ import {
   type SpecText,
 } from "../db/dashboards.ts";
 import { type Refusal, refusal } from "../problems.ts";
-import type { DashboardStatus, Run } from "../runs/dashboard-api.ts";
+import type { Run } from "../runs/dashboard-api.ts";
 import { dashboardStub } from "../runs/dashboard-stub.ts";
 import { type Author, linkUrl } from "./context.ts";
 import { versionChanged } from "./precondition.ts";
+import type { DashboardSummary } from "./report.ts";
 import { syncAfterCommit, syncDashboard } from "./sync.ts";
-
-export interface DashboardSummary extends DashboardStatus {
-  slug: string;
-  url: string;
-  version: number;
-}
 
 export async function summarizeAll(author: Author): Promise<DashboardSummary[]> {
   const rows = await listDashboards(author.db, author.workspaceId);

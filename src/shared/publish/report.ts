@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { DashboardStatus } from "../runs/dashboard-api.ts";
 
 export const problemSchema = z.object({
   code: z.string(),
@@ -29,3 +30,10 @@ export type Report = z.infer<typeof reportSchema>;
 
 /** The part of a report that the spec and its source decide. */
 export type Findings = Omit<Report, "slug" | "version" | "url" | "state">;
+
+/** What an author is told of a dashboard at any later time. */
+export interface DashboardSummary extends DashboardStatus {
+  slug: string;
+  url: string;
+  version: number;
+}

@@ -5,6 +5,7 @@ import { problemResponse } from "../../shared/http/errors.ts";
 import { refusal } from "../../shared/problems.ts";
 import { specSchema } from "../../shared/spec/schema.ts";
 import { authenticate } from "./authenticate.ts";
+import { drainUnreadBody } from "./bodies.ts";
 import { connectionRoutes } from "./connections.ts";
 import { dashboardRoutes } from "./dashboards.ts";
 import type { ApiEnv } from "./env.ts";
@@ -24,7 +25,7 @@ app.doc31("/openapi.json", (c) => ({
   security: [{ token: [] }],
 }));
 
-app.use("/v1/*", authenticate);
+app.use("/v1/*", drainUnreadBody, authenticate);
 app.route("/v1/connections", connectionRoutes);
 app.route("/v1/dashboards", dashboardRoutes);
 

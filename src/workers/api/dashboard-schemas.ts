@@ -1,6 +1,5 @@
 import { z } from "@hono/zod-openapi";
-import type { DashboardSummary } from "../../shared/publish/dashboards.ts";
-import { problemSchema, stateSchema } from "../../shared/publish/report.ts";
+import { type DashboardSummary, problemSchema, stateSchema } from "../../shared/publish/report.ts";
 import type { Run } from "../../shared/runs/dashboard-api.ts";
 import { SLUG_PATTERN, SLUG_RULE } from "../../shared/spec/slug.ts";
 

@@ -10,7 +10,7 @@ import {
 import { entityTag, parseIfMatch } from "../../shared/publish/precondition.ts";
 import { publish } from "../../shared/publish/publish.ts";
 import { reportSchema } from "../../shared/publish/report.ts";
-import { jsonBody, readSpecText, specBody } from "./bodies.ts";
+import { jsonBody, readSpecText } from "./bodies.ts";
 import {
   dashboardSchema,
   ifMatchHeader as headers,
@@ -29,7 +29,6 @@ dashboardRoutes.openapi(
     method: "put",
     path: "/{slug}",
     summary: "Publish a spec",
-    middleware: specBody,
     request: { params, headers, query: publishQuery, body: { ...SPEC_CONTENT, required: true } },
     responses: {
       200: json("A new version, or a dry run", reportSchema),
@@ -40,7 +39,7 @@ dashboardRoutes.openapi(
   async (c) => {
     const dryRun = c.req.valid("query").dry_run;
     const expected = parseIfMatch(c.req.valid("header")["if-match"]);
-    const spec = await readSpecText(c.req);
+    const spec = await readSpecText(c.req.raw);
     const report = await publish(c.var.author, c.req.valid("param").slug, spec, { dryRun, expected });
     if (dryRun) return c.json(report, 200);
     return c.json(report, report.version === 1 ? 201 : 200, { ETag: entityTag(report.version) });
