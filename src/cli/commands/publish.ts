@@ -1,5 +1,4 @@
-import type { DashboardSummary } from "../../shared/publish/dashboards.ts";
-import type { Report } from "../../shared/publish/report.ts";
+import type { DashboardSummary, Report } from "../../shared/publish/report.ts";
 import type { Client } from "../client/client.ts";
 import { describeRun, problemLines, rowCount, runProblemLines } from "../client/describe.ts";
 import { Failure } from "../client/failure.ts";
