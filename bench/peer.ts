@@ -11,8 +11,7 @@ const AGGREGATES: Record<string, string> = {
   revenue: "sum(amount)",
   orders: "count(*)",
   customers: "count(distinct customer_id)",
-  // DuckDB would cut the median of decimals to their scale.
-  median_amount: "median(cast(amount as double))",
+  median_amount: "median(amount)",
 };
 
 /** DuckDB at its best: native, with the table in memory, sorted by date, and its dimensions as ENUMs. */
