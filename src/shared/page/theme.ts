@@ -39,7 +39,7 @@ function fontFamily(font: string | undefined): string {
 
 /** The custom properties that the rest of the style sheet, and the charts, are drawn with. */
 export function themeRules({ theme, layout }: View): string {
-  const accent = plain(theme.accent, /^(#[\da-f]{3,8}|[a-z]+|(rgb|hsl|oklch)a?\([\w\s.,%/-]+\))$/i) ?? "#3565d6";
+  const accent = plain(theme.accent, /^(#[\da-f]{3,8}|[a-z]+|(rgb|hsl|oklch)a?\([\w\s.,%/-]+\))$/i);
   const compact = theme.density === "compact";
   return `:root {
 color-scheme: ${theme.mode === "light" || theme.mode === "dark" ? theme.mode : "light dark"};
@@ -48,7 +48,8 @@ color-scheme: ${theme.mode === "light" || theme.mode === "dark" ? theme.mode : "
 --gap: ${compact ? 8 : 16}px;
 --pad: ${compact ? 12 : 20}px;
 --row: ${compact ? 4 : 8}px;
---accent: light-dark(${accent}, oklch(from ${accent} max(l, 0.68) c h));
+--brand: #3565d6;
+--accent: light-dark(var(--brand), oklch(from var(--brand) max(l, 0.68) c h));
 --accent-ink: color-mix(in oklab, var(--accent) 70%, var(--ink));
 --accent-wash: color-mix(in srgb, var(--accent) 10%, var(--card));
 --page: light-dark(#f6f7f9, #0f1115);
@@ -61,5 +62,6 @@ color-scheme: ${theme.mode === "light" || theme.mode === "dark" ? theme.mode : "
 --warning: light-dark(#fff5dc, #33290f);
 --shadow: 0 8px 28px light-dark(#161a2224, #000a);
 ${PALETTE.map(([light, dark], place) => `--series-${place}: light-dark(${light}, ${dark});`).join("")}
-}`;
+}
+${accent ? `@supports (color: ${accent}) { :root { --brand: ${accent}; } }` : ""}`;
 }

@@ -1,4 +1,5 @@
 import type { ChartTile, View } from "../compile/view.ts";
+import { MAX_LIMIT } from "../engine/budgets.ts";
 import { splitGrain } from "../engine/calendar.ts";
 import type { Filter, Filters, Query, Result, Value } from "../engine/query.ts";
 import { fieldOf } from "./fields.ts";
@@ -8,9 +9,7 @@ import type { PageContext } from "./tile.ts";
 
 /** As many as the palette can tell apart. */
 export const MAX_SERIES = 10;
-/** In one result. */
-const MAX_ROWS = 10_000;
-export const MAX_PERIODS = MAX_ROWS;
+export const MAX_PERIODS = MAX_LIMIT;
 const DEFAULT_LIMITS = { bar: 60, hbar: 30, line: 1000, area: 1000 };
 
 /** The results of a chart, in the order of its queries. All but `axis` belong to a chart with a series. */
@@ -93,7 +92,7 @@ export function chartFollowUp(tile: ChartTile, results: Result[], page: PageCont
   if (axis.other) {
     queries.push(ask([split], allSeries, (filter) => ({ ...filter, not_in: [...(filter.not_in ?? []), ...shown] })));
   }
-  const seriesAtOnce = Math.floor(MAX_ROWS / shown.length);
+  const seriesAtOnce = Math.floor(MAX_LIMIT / shown.length);
   for (let start = 0; isCut(pairs) && start < allSeries.length; start += seriesAtOnce) {
     const someSeries = allSeries.slice(start, start + seriesAtOnce);
     queries.push(ask([x, split], someSeries, (filter) => (isCut(axis) ? { ...filter, in: shown } : filter)));
