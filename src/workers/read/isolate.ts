@@ -1,9 +1,9 @@
 import { LRUCache } from "lru-cache";
 import type { View } from "../../shared/compile/view.ts";
 import { ScanQueue } from "../../shared/engine/scan-queue.ts";
-import { SnapshotCache } from "../../shared/snapshot/snapshot.ts";
+import { Flights } from "../../shared/flights.ts";
+import { SnapshotCache } from "../../shared/snapshot/cache.ts";
 import type { Pointer } from "../../shared/storage/pointer.ts";
-import { Flights } from "./flights.ts";
 
 const MIB = 1024 * 1024;
 

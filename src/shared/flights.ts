@@ -15,7 +15,7 @@ export class Flights<T> {
 
   async share(
     key: string,
-    context: Pick<ExecutionContext, "waitUntil">,
+    context: { waitUntil(work: Promise<unknown>): void } | undefined,
     work: () => Promise<T>,
   ): Promise<{ value: T; merged: boolean }> {
     for (let flight = this.flights.get(key); flight; flight = this.flights.get(key)) {
@@ -30,8 +30,9 @@ export class Flights<T> {
       this.forget(key, flight);
     };
     this.flights.set(key, flight);
+    const ended = flight.result.then(end, end);
     // This keeps the work going for a while if its own reader leaves.
-    context.waitUntil(flight.result.then(end, end));
+    context?.waitUntil(ended);
     return { value: await flight.result, merged: false };
   }
 

@@ -1,0 +1,96 @@
+import type { Dataset } from "../../snapshot/dataset.ts";
+import {
+  type Decimal,
+  decimalText,
+  numberOrText,
+  POWERS_OF_TEN,
+  parseDecimal,
+  toDouble,
+} from "../../snapshot/decimal.ts";
+import { LIMB_BASE, type NumberColumn } from "../../snapshot/manifest.ts";
+import { memberValue } from "../../snapshot/members.ts";
+import type { Rank } from "../groups/ranking.ts";
+import type { Value } from "../query.ts";
+import type { Stack } from "../workspace.ts";
+
+/** A number that is exact, or a double, or NULL. */
+export type Quantity = Decimal | number | null;
+
+/** One aggregate or formula, for each slot of a grouping. */
+export interface Figures {
+  /** Sorts as the values do. */
+  rank(slot: number): Rank;
+  /** Only where the values are numbers. */
+  quantity(slot: number): Quantity;
+  /** A double that overflowed comes out as it is, not finite. */
+  value(slot: number): Value;
+}
+
+/** What a member takes once it is a string in a Map, beside its characters. */
+export const MEMBER_BYTES = 96;
+
+export function doubleOf(quantity: Quantity): number | null {
+  return quantity === null || typeof quantity === "number" ? quantity : toDouble(quantity);
+}
+
+export function numberFigures(quantity: (slot: number) => Quantity, rank?: (slot: number) => Rank): Figures {
+  return {
+    quantity,
+    rank: rank ?? ((slot) => doubleOf(quantity(slot)) ?? Number.NaN),
+    value(slot: number): Value {
+      const figure = quantity(slot);
+      // Adding zero turns -0 into 0.
+      return typeof figure === "number" ? figure + 0 : figure && numberOrText(decimalText(figure));
+    },
+  };
+}
+
+export function countFigures(counts: Float64Array): Figures {
+  const count = (slot: number): number => counts[slot];
+  return { rank: count, value: count, quantity: (slot) => ({ units: BigInt(counts[slot]), scale: 0 }) };
+}
+
+/** From a column's stored units to its real ones. */
+export function unscale({ scale }: NumberColumn, stored: number): number {
+  return stored / POWERS_OF_TEN[scale ?? 0];
+}
+
+export function sumFigures({ scale }: NumberColumn, limbs: Float64Array[], counts: Float64Array): Figures {
+  const units = (slot: number): bigint =>
+    limbs.reduceRight((sum, limb) => sum * BigInt(LIMB_BASE) + BigInt(limb[slot]), 0n);
+  return numberFigures(
+    (slot) => (counts[slot] === 0 ? null : scale === null ? limbs[0][slot] : { units: units(slot), scale }),
+    (slot) => (counts[slot] === 0 ? Number.NaN : limbs.length === 1 ? limbs[0][slot] : units(slot)),
+  );
+}
+
+/** Values that were picked from a column: stored numbers or ids, with NaN for NULL. */
+export async function pickedFigures(
+  data: Dataset,
+  column: string,
+  picked: Float64Array,
+  stack: Stack,
+): Promise<Figures> {
+  const rank = (slot: number): number => picked[slot];
+  const scale = data.manifest.numbers.find(({ name }) => name === column)?.scale;
+  if (scale !== undefined) {
+    return numberFigures((slot) => {
+      if (Number.isNaN(picked[slot])) return null;
+      return scale === null ? picked[slot] : { units: BigInt(picked[slot]), scale };
+    }, rank);
+  }
+  const dictionary = data.dictionary(column);
+  const texts = await dictionary.texts(picked);
+  let bytes = 0;
+  for (const text of texts.values()) bytes += MEMBER_BYTES + text.length;
+  stack.count(bytes);
+  const read = <T>(slot: number, parse: (text: string) => T): T | null => {
+    const text = texts.get(picked[slot]);
+    return text === undefined ? null : parse(text);
+  };
+  return {
+    rank,
+    quantity: (slot) => read(slot, parseDecimal) ?? null,
+    value: (slot) => read(slot, (text) => memberValue(text, dictionary.kind)),
+  };
+}

@@ -1,0 +1,172 @@
+import { type Task, visiting } from "../scan/task.ts";
+import type { Block, Grouping, Reader, Runs, Scope } from "../scan/visit.ts";
+import { aligned, type Stack, type Workspace } from "../workspace.ts";
+
+/** What one group still has to find out, in one or more passes. Bytes are multiples of 8. */
+export interface Search {
+  slot: number;
+  needs: number;
+  wants: number;
+  open(bytes: number, scratch: Stack): Collector;
+}
+
+export interface Collector {
+  /** NULL is NaN. */
+  take(values: Float64Array, start: number, end: number): void;
+  /** Returns what is left to find out. */
+  close(): Search[];
+}
+
+/** An aggregate that has to see all of a group's values. */
+export interface Holistic {
+  column: string;
+  /** Groups of up to this many records are listed whole. Larger ones are searched. */
+  listedRecords: number;
+  /** Scratch that `settler` takes. */
+  settlerBytes: number;
+  /** Returns a function that takes a listed group's values, without NULLs, and may reorder them. */
+  settler(scratch: Stack): (slot: number, values: Float64Array) => void;
+  search(slot: number, records: number): Search;
+}
+
+export interface Groups {
+  scope: Scope;
+  grouping: Grouping;
+  /** No slot has more records than this says. */
+  records: Float64Array;
+  workspace: Workspace;
+}
+
+/** Below this a group isn't worth an object of its own. */
+export function smallGroup({ stepBytes }: Workspace): number {
+  return Math.max(2, stepBytes >> 14);
+}
+
+/** A slot's cursor is where its next listed value goes, or this, or below this the index of its collectors. */
+const SKIPPED = -1;
+
+/** Takes as many passes over the rows as the memory calls for. */
+export async function* gather({ scope, grouping, records, workspace }: Groups, holistic: Holistic): Task<void> {
+  const { column, listedRecords } = holistic;
+  const listedBytes = (slot: number): number => (records[slot] <= listedRecords ? 8 * records[slot] : 0);
+  let searches: Search[] = [];
+  let unlistedBytes = 0;
+  for (let slot = 0; slot < grouping.slots; slot++) {
+    if (records[slot] > listedRecords) searches.push(holistic.search(slot, records[slot]));
+    unlistedBytes += listedBytes(slot);
+  }
+  let nextListed = 0;
+
+  function open(bytes: number, fixedBytes: number): Reader {
+    const { scratch } = workspace;
+    const cursors = scratch.ints(grouping.slots).fill(SKIPPED);
+    const settle = unlistedBytes > 0 ? holistic.settler(scratch) : undefined;
+    const { collectors, waiting, free } = openSearches(searches, bytes - fixedBytes, cursors, scratch);
+
+    const firstListed = nextListed;
+    let length = 0;
+    for (; nextListed < grouping.slots && 8 * length + listedBytes(nextListed) <= free; nextListed++) {
+      if (listedBytes(nextListed) === 0) continue;
+      cursors[nextListed] = length;
+      length += records[nextListed];
+    }
+    const list = scratch.floats(length);
+    unlistedBytes -= 8 * length;
+
+    return {
+      runs: (block: Block, runs: Runs): void => distribute(block.floats(column), runs, cursors, list, collectors),
+      close(): void {
+        for (let slot = firstListed, start = 0; slot < nextListed; start += listedBytes(slot++) / 8) {
+          if (cursors[slot] > start) settle?.(slot, list.subarray(start, cursors[slot]));
+        }
+        searches = [...collectors.flat().flatMap((collector) => collector.close()), ...waiting];
+      },
+    };
+  }
+
+  while (searches.length > 0 || unlistedBytes > 0) {
+    while (unlistedBytes > 0 && listedBytes(nextListed) === 0) nextListed++;
+    const fixedBytes = aligned(4 * grouping.slots) + (unlistedBytes > 0 ? holistic.settlerBytes : 0);
+    const memory = {
+      needs: fixedBytes + (searches[0]?.needs ?? listedBytes(nextListed)),
+      wants: searches.reduce((bytes, search) => bytes + search.wants, fixedBytes + unlistedBytes),
+    };
+    yield* visiting([
+      { table: "rows", scope, grouping, columns: [column], memory, open: (bytes) => open(bytes, fixedBytes) },
+    ]);
+  }
+}
+
+function openSearches(
+  searches: Search[],
+  bytes: number,
+  cursors: Int32Array,
+  scratch: Stack,
+): { collectors: Collector[][]; waiting: Search[]; free: number } {
+  const wanted = searches.reduce((sum, search) => sum + search.wants, 0);
+  const share = wanted <= bytes ? wanted : 8 * Math.floor(bytes / searches.length / 8);
+  const collectors: Collector[][] = [];
+  const waiting: Search[] = [];
+  let free = bytes;
+  for (const search of searches) {
+    const given = Math.min(search.wants, Math.max(search.needs, share));
+    if (given > free) {
+      waiting.push(search);
+      continue;
+    }
+    free -= given;
+    if (cursors[search.slot] === SKIPPED) cursors[search.slot] = SKIPPED - collectors.push([]);
+    collectors[SKIPPED - 1 - cursors[search.slot]].push(search.open(given, scratch));
+  }
+  return { collectors, waiting, free };
+}
+
+function distribute(
+  values: Float64Array,
+  runs: Runs,
+  cursors: Int32Array,
+  list: Float64Array,
+  collectors: Collector[][],
+): void {
+  const { count, starts, ends, slots } = runs;
+  for (let run = 0; run < count; run++) {
+    let cursor = cursors[slots[run]];
+    if (cursor > SKIPPED) {
+      for (let row = starts[run], end = ends[run]; row < end; row++) {
+        if (!Number.isNaN(values[row])) list[cursor++] = values[row];
+      }
+      cursors[slots[run]] = cursor;
+    } else if (cursor < SKIPPED) {
+      const own = collectors[SKIPPED - 1 - cursor];
+      for (let at = 0; at < own.length; at++) own[at].take(values, starts[run], ends[run]);
+    }
+  }
+}
+
+/** Lists a group's values from `least` to `greatest`. */
+export class ListCollector implements Collector {
+  private length = 0;
+
+  constructor(
+    private readonly list: Float64Array,
+    private readonly least: number,
+    private readonly greatest: number,
+    private readonly settle: (values: Float64Array) => void,
+  ) {}
+
+  take(values: Float64Array, start: number, end: number): void {
+    const { list, least, greatest } = this;
+    let { length } = this;
+    for (let row = start; row < end; row++) {
+      const value = values[row];
+      // One branch, which is rarely taken, where `&&` would add one that is taken half the time.
+      if (+(value >= least) & +(value <= greatest)) list[length++] = value;
+    }
+    this.length = length;
+  }
+
+  close(): Search[] {
+    this.settle(this.list.subarray(0, this.length));
+    return [];
+  }
+}

@@ -1,0 +1,88 @@
+import type { View } from "../compile/view.ts";
+import type { Snapshot } from "../snapshot/snapshot.ts";
+import { Meter } from "./budgets.ts";
+import { planQueries, type QueryPlan } from "./plan.ts";
+import type { Grant, PageQuery, Result } from "./query.ts";
+import { QueryRun } from "./query-run.ts";
+import { drive } from "./scan/drive.ts";
+import { together } from "./scan/task.ts";
+import type { Lease, ScanQueue } from "./scan-queue.ts";
+import { Scopes } from "./scopes.ts";
+
+/** A request that reads only cells and holds less than this doesn't wait for scans. */
+const LIGHT_BYTES = 2 ** 19;
+
+/** The figures for a page's queries, which share their passes over the data. */
+export async function answer(
+  view: View,
+  snapshot: Snapshot,
+  grant: Grant,
+  page: PageQuery,
+  scans: ScanQueue,
+): Promise<Result[]> {
+  const plans = planQueries(view, grant, page);
+
+  async function prepare({ workspace, renew }: Lease, meter: Meter): Promise<QueryRun[]> {
+    const scopes = new Scopes(view.weekStart, workspace.state, meter);
+    const runs: QueryRun[] = [];
+    for (const plan of plans) {
+      runs.push(await QueryRun.prepare(plan, snapshot.dataset(plan.dataset.key), scopes, view.weekStart));
+      renew();
+    }
+    return runs;
+  }
+
+  if (!plans.some((plan) => filtersRows(plan, snapshot))) {
+    const light = await scans.runAtOnce(async (lease) => {
+      const meter = new Meter();
+      const runs = await prepare(lease, meter);
+      const isLight =
+        !runs.some((run) => run.readsRows) && runs.reduce((bytes, run) => bytes + run.bytes, 0) <= LIGHT_BYTES;
+      return isLight ? runAll(runs, lease, meter) : undefined;
+    });
+    if (light) return light;
+  }
+  return scans.run(async (lease) => {
+    const meter = new Meter();
+    return runAll(await prepare(lease, meter), lease, meter);
+  });
+}
+
+/** Only dimensions outside the cells can be so wide that even finding a filter's members needs a lease. */
+function filtersRows({ dataset, granted, conditions }: QueryPlan, snapshot: Snapshot): boolean {
+  const data = snapshot.dataset(dataset.key);
+  return [...granted, ...conditions].some(({ dimension }) => !data.inCells(dimension.key));
+}
+
+/** Runs together as many queries as fit, and one whose groups don't fit by itself, in parts. */
+async function runAll(runs: QueryRun[], lease: Lease, meter: Meter): Promise<Result[]> {
+  const { workspace } = lease;
+  const mark = workspace.state.used;
+  const groupBytes = Math.min(workspace.stepBytes, 0.7 * workspace.free);
+  // Queries that run together leave half of that for their passes.
+  const sharedBytes = groupBytes / 2;
+  const waves: QueryRun[][] = [];
+  let shared: QueryRun[] = [];
+  let bytes = Number.POSITIVE_INFINITY;
+  for (const run of runs.filter((each) => each.bytes <= sharedBytes)) {
+    if (bytes + run.bytes > sharedBytes) {
+      shared = [];
+      bytes = 0;
+      waves.push(shared);
+    }
+    shared.push(run);
+    bytes += run.bytes;
+  }
+
+  const results = new Map<QueryRun, Result>();
+  for (const wave of waves) {
+    const found = await drive(together(wave.map((run) => run.run(workspace, meter))), lease, meter);
+    for (const [index, run] of wave.entries()) results.set(run, found[index]);
+    workspace.state.used = mark;
+  }
+  for (const run of runs.filter((each) => !results.has(each))) {
+    results.set(run, await drive(run.run(workspace, meter, groupBytes), lease, meter));
+    workspace.state.used = mark;
+  }
+  return runs.map((run) => results.get(run) as Result);
+}

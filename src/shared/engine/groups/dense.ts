@@ -1,0 +1,93 @@
+import type { Block, Entries, Grouping } from "../scan/visit.ts";
+import type { Stack } from "../workspace.ts";
+import { type Axis, keySpace } from "./axis.ts";
+
+/** Writes each entry's members as the digits of one number. */
+function writeKeys(axes: Axis[], block: Block, indexes: Int32Array, count: number, keys: Int32Array): void {
+  if (axes.length === 0) keys.fill(0, 0, count);
+  for (const [level, { dimension, size, buckets }] of axes.entries()) {
+    const ids = block.ints(dimension);
+    // Zero drops what the array held before.
+    const radix = level === 0 ? 0 : size;
+    if (buckets) for (let at = 0; at < count; at++) keys[at] = Math.imul(keys[at], radix) + buckets[ids[indexes[at]]];
+    else for (let at = 0; at < count; at++) keys[at] = Math.imul(keys[at], radix) + ids[indexes[at]];
+  }
+}
+
+/** A slot for every combination of members, or for a window of them. There must be fewer than 2 ** 31. */
+export class DenseGrouping implements Grouping {
+  readonly dimensions: string[];
+  readonly overflowed = false;
+  private readonly isWhole: boolean;
+
+  constructor(
+    private readonly axes: Axis[],
+    private readonly first: number = 0,
+    readonly slots: number = keySpace(axes),
+  ) {
+    this.dimensions = axes.map(({ dimension }) => dimension);
+    this.isWhole = slots === keySpace(axes);
+  }
+
+  assign(block: Block, indexes: Int32Array, count: number, out: Entries): Entries {
+    const { slots: keys, indexes: keptIndexes } = out;
+    writeKeys(this.axes, block, indexes, count, keys);
+    if (this.isWhole) return { count, indexes, slots: keys };
+    const { first, slots } = this;
+    let kept = 0;
+    for (let at = 0; at < count; at++) {
+      const slot = keys[at] - first;
+      keys[kept] = slot;
+      keptIndexes[kept] = indexes[at];
+      kept += ((slot - slots) & ~slot) >>> 31;
+    }
+    out.count = kept;
+    return out;
+  }
+
+  members(slot: number): number[] {
+    const members = new Array<number>(this.axes.length);
+    for (let level = members.length - 1, key = slot + this.first; level >= 0; level--) {
+      members[level] = key % this.axes[level].size;
+      key = Math.floor(key / this.axes[level].size);
+    }
+    return members;
+  }
+}
+
+/** A slot for each of some groups, in their order, and perhaps one more for all the others. */
+export class ListedGrouping implements Grouping {
+  readonly dimensions: string[];
+  readonly overflowed = false;
+  readonly slots: number;
+  private readonly slotOfKey: Int32Array;
+
+  constructor(
+    private readonly axes: Axis[],
+    groups: number[][],
+    other: boolean,
+    stack: Stack,
+  ) {
+    this.dimensions = axes.map(({ dimension }) => dimension);
+    this.slots = groups.length + Number(other);
+    this.slotOfKey = stack.ints(keySpace(axes)).fill(other ? groups.length : -1);
+    for (const [slot, members] of groups.entries()) {
+      this.slotOfKey[members.reduce((key, member, level) => key * axes[level].size + member, 0)] = slot;
+    }
+  }
+
+  assign(block: Block, indexes: Int32Array, count: number, out: Entries): Entries {
+    const { slots: keys, indexes: keptIndexes } = out;
+    const { slotOfKey } = this;
+    writeKeys(this.axes, block, indexes, count, keys);
+    let kept = 0;
+    for (let at = 0; at < count; at++) {
+      const slot = slotOfKey[keys[at]];
+      keys[kept] = slot;
+      keptIndexes[kept] = indexes[at];
+      kept += ~slot >>> 31;
+    }
+    out.count = kept;
+    return out;
+  }
+}

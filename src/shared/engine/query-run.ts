@@ -1,0 +1,196 @@
+import type { AggregateTerm, MeasureView, Weekday } from "../compile/view.ts";
+import type { Dataset } from "../snapshot/dataset.ts";
+import { aggregate, isAdditive, type ScopedTerm, slotBytes } from "./aggregates/aggregate.ts";
+import type { Figures } from "./aggregates/figures.ts";
+import { formulaFigures, termsOf } from "./aggregates/formula.ts";
+import type { Meter } from "./budgets.ts";
+import { type Axis, axisOf, keySpace } from "./groups/axis.ts";
+import { DenseGrouping } from "./groups/dense.ts";
+import { HASHED_SLOT_BYTES } from "./groups/hashed.ts";
+import { groupingBytes, listing, partitions } from "./groups/partitions.ts";
+import { type Group, Ranking } from "./groups/ranking.ts";
+import { conditionsOf, type QueryPlan } from "./plan.ts";
+import type { Result } from "./query.ts";
+import { resultOf } from "./result.ts";
+import type { Task } from "./scan/task.ts";
+import { type Scope, touchesRows } from "./scan/visit.ts";
+import type { Scopes } from "./scopes.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** Up to this size, the groups that stay are found by a table and not by hashing. */
+const LOOKUP_TABLE_BYTES = 4 * 2 ** 20;
+
+type FiguresByTerm = Map<ScopedTerm, Figures>;
+
+interface Ranked {
+  groups: Group[];
+  totalGroups: number;
+  totalRecords: number;
+  /** What the ranking worked out on the way, by the groups' slots, if all groups were in memory at once. */
+  figures: FiguresByTerm;
+}
+
+function atSlots(figures: Figures, slotOf: (slot: number) => number): Figures {
+  return {
+    rank: (slot) => figures.rank(slotOf(slot)),
+    quantity: (slot) => figures.quantity(slotOf(slot)),
+    value: (slot) => figures.value(slotOf(slot)),
+  };
+}
+
+/** One query, in two stages: rank the groups by as little as that takes, then work out the rest for those that stay. */
+export class QueryRun {
+  /** The figures of the terms whose scope is `all`, which are the same in every slot. */
+  private readonly constants: FiguresByTerm = new Map();
+  private readonly sorted: ScopedTerm[];
+  private readonly shown: ScopedTerm[];
+
+  private constructor(
+    private readonly plan: QueryPlan,
+    private readonly scope: Scope,
+    private readonly axes: Axis[],
+    private readonly terms: Map<AggregateTerm, ScopedTerm>,
+  ) {
+    this.sorted = this.groupedTerms(this.sortMeasure ? [this.sortMeasure] : []);
+    this.shown = this.groupedTerms(plan.measures);
+  }
+
+  static async prepare(plan: QueryPlan, data: Dataset, scopes: Scopes, weekStart: Weekday): Promise<QueryRun> {
+    const { granted, conditions, measures, sort } = plan;
+    const terms = new Map<AggregateTerm, ScopedTerm>();
+    const alike = new Map<string, ScopedTerm>();
+    for (const { formula } of sort && "measure" in sort ? [...measures, sort.measure] : measures) {
+      for (const term of termsOf(formula)) {
+        const key = JSON.stringify(term);
+        const within = [
+          ...granted,
+          ...(term.scope === "all" ? [] : conditions),
+          ...conditionsOf(term.where ?? {}, plan.dataset, ""),
+        ];
+        const scoped = alike.get(key) ?? { term, scope: await scopes.of(data, within) };
+        alike.set(key, scoped);
+        terms.set(term, scoped);
+      }
+    }
+    const axes = await Promise.all(plan.by.map((level) => axisOf(data, level, weekStart)));
+    return new QueryRun(plan, await scopes.of(data, [...granted, ...conditions]), axes, terms);
+  }
+
+  get readsRows(): boolean {
+    const terms = [...this.terms.values()];
+    const scopes = [this.scope, ...terms.map(({ scope }) => scope)];
+    const dimensions = this.axes.map(({ dimension }) => dimension);
+    return !terms.every(isAdditive) || scopes.some((scope) => touchesRows(scope, dimensions));
+  }
+
+  /** The state that it holds if all its groups are in memory at once. */
+  get bytes(): number {
+    const { data } = this.scope;
+    return groupingBytes(this.axes, data.manifest.rows, slotBytes(data, this.rankedTerms(true))) + this.listingBytes;
+  }
+
+  /** With `groupBytes`, it takes the groups in parts of that size, and must be the only query that runs. */
+  async *run(workspace: Workspace, meter: Meter, groupBytes?: number): Task<Result> {
+    const { plan, axes } = this;
+    for (const each of new Set(this.terms.values())) {
+      if (each.term.scope !== "all") continue;
+      const { figures } = yield* aggregate(each.scope, new DenseGrouping([]), [each], workspace);
+      this.constants.set(
+        each,
+        atSlots(figures.get(each) as Figures, () => 0),
+      );
+    }
+    const ranked = yield* this.rank(workspace, groupBytes);
+    const { groups, totalGroups } = ranked;
+    meter.chargeValues(groups.length * (axes.length + plan.measures.length));
+    const other = plan.other && totalGroups > groups.length;
+    const figures = yield* this.measure(ranked, other, workspace);
+    const measures = plan.measures.map((measure) => ({ key: measure.key, figures: this.figuresOf(measure, figures) }));
+    return await resultOf({ axes, groups, totalGroups, measures, other, ignoredFilters: plan.ignoredFilters });
+  }
+
+  private get sortMeasure(): MeasureView | undefined {
+    const { sort } = this.plan;
+    return sort && "measure" in sort ? sort.measure : undefined;
+  }
+
+  private get listingBytes(): number {
+    const { data } = this.scope;
+    const keys = keySpace(this.axes);
+    const groups = Math.min(keys, this.plan.limit, data.manifest.rows) + 1;
+    return groups * (slotBytes(data, this.shown) + HASHED_SLOT_BYTES) + Math.min(4 * keys, LOOKUP_TABLE_BYTES);
+  }
+
+  private groupedTerms(measures: MeasureView[]): ScopedTerm[] {
+    const terms = measures.flatMap(({ formula }) => termsOf(formula)).filter(({ scope }) => scope !== "all");
+    return [...new Set(terms.map((term) => this.terms.get(term) as ScopedTerm))];
+  }
+
+  /** Additive terms cost little more in the pass that ranks, and often save a second one. */
+  private rankedTerms(allAtOnce: boolean): ScopedTerm[] {
+    return allAtOnce ? [...new Set([...this.sorted, ...this.shown.filter(isAdditive)])] : this.sorted;
+  }
+
+  private figuresOf({ formula }: MeasureView, figures: FiguresByTerm): Figures {
+    return formulaFigures(formula, (term) => {
+      const scoped = this.terms.get(term) as ScopedTerm;
+      return (this.constants.get(scoped) ?? figures.get(scoped)) as Figures;
+    });
+  }
+
+  private async *rank(workspace: Workspace, groupBytes: number | undefined): Task<Ranked> {
+    const { scope, axes, plan, sortMeasure } = this;
+    const { state } = workspace;
+    const allAtOnce = groupBytes === undefined;
+    const terms = this.rankedTerms(allAtOnce);
+    const ranking = new Ranking(axes, plan.sort, plan.limit);
+    const ranked: Ranked = { groups: [], totalGroups: 0, totalRecords: 0, figures: new Map() };
+    const mark = state.used;
+    const bytes = groupBytes ?? Number.POSITIVE_INFINITY;
+    for (const grouping of partitions(axes, scope.data.manifest.rows, slotBytes(scope.data, terms), bytes, state)) {
+      const { records, figures } = yield* aggregate(scope, grouping, terms, workspace);
+      const slots = grouping.overflowed ? 0 : grouping.slots;
+      const ranks = sortMeasure && slots > 0 ? this.figuresOf(sortMeasure, figures) : undefined;
+      for (let slot = 0; slot < slots; slot++) {
+        // With no `by` there is one row even over no records, as in SQL.
+        if (records[slot] === 0 && axes.length > 0) continue;
+        ranked.totalGroups++;
+        ranked.totalRecords += records[slot];
+        const rank = ranks?.rank(slot) ?? 0;
+        if (ranking.considers(rank))
+          ranking.offer({ members: grouping.members(slot), records: records[slot], rank, slot });
+      }
+      if (allAtOnce) ranked.figures = figures;
+      else state.used = mark;
+    }
+    return { ...ranked, groups: ranking.first() };
+  }
+
+  /** The shown terms' figures for each of the groups in order, and then for Other. */
+  private async *measure(ranked: Ranked, other: boolean, workspace: Workspace): Task<FiguresByTerm> {
+    const { groups, totalRecords } = ranked;
+    const known: FiguresByTerm = new Map();
+    if (!other)
+      for (const [term, figures] of ranked.figures)
+        known.set(
+          term,
+          atSlots(figures, (at) => groups[at].slot),
+        );
+    const missing = this.shown.filter((term) => !known.has(term));
+    if (missing.length === 0) return known;
+
+    const members = groups.map((group) => group.members);
+    const grouping = listing(
+      this.axes,
+      members,
+      other,
+      Math.min(LOOKUP_TABLE_BYTES, workspace.stepBytes),
+      workspace.state,
+    );
+    const records = workspace.state.floats(grouping.slots);
+    records.set(groups.map((group) => group.records));
+    if (other) records[groups.length] = groups.reduce((rest, group) => rest - group.records, totalRecords);
+    const { figures } = yield* aggregate(this.scope, grouping, missing, workspace, records);
+    return new Map([...known, ...figures]);
+  }
+}

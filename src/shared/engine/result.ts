@@ -1,0 +1,52 @@
+import type { Figures } from "./aggregates/figures.ts";
+import type { Axis } from "./groups/axis.ts";
+import type { Group } from "./groups/ranking.ts";
+import type { Result, Value } from "./query.ts";
+
+interface Findings {
+  axes: Axis[];
+  groups: Group[];
+  totalGroups: number;
+  /** By the groups' order, with Other after them. */
+  measures: { key: string; figures: Figures }[];
+  other: boolean;
+  ignoredFilters: string[];
+}
+
+/** Rows are built last, and only for the groups that are shown. */
+export async function resultOf({
+  axes,
+  groups,
+  totalGroups,
+  measures,
+  other,
+  ignoredFilters,
+}: Findings): Promise<Result> {
+  const overflowed = new Set<string>();
+  function withFigures(row: Record<string, Value>, slot: number): Record<string, Value> {
+    for (const { key, figures } of measures) {
+      const value = figures.value(slot);
+      const lost = typeof value === "number" && !Number.isFinite(value);
+      if (lost) overflowed.add(key);
+      row[key] = lost ? null : value;
+    }
+    return row;
+  }
+
+  const members = await Promise.all(
+    axes.map((axis, level) => axis.values(groups.map((group) => group.members[level]))),
+  );
+  const rows = groups.map((_, slot) =>
+    withFigures(Object.fromEntries(axes.map(({ dimension }, level) => [dimension, members[level][slot]])), slot),
+  );
+  const result: Result = { rows, total_rows: totalGroups };
+  if (other) result.other = withFigures({}, groups.length);
+  if (ignoredFilters.length > 0) result.ignored_filters = ignoredFilters;
+  if (overflowed.size > 0) {
+    result.unavailable = [...overflowed].map((measure) => ({
+      measure,
+      reason: "The figure is too large for a double.",
+    }));
+  }
+  return result;
+}

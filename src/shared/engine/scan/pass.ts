@@ -1,0 +1,80 @@
+import type { Dataset } from "../../snapshot/dataset.ts";
+import type { Stack, Workspace } from "../workspace.ts";
+import type { Block, Entries, Grouping, Matcher, Reader, Scope, Visit } from "./visit.ts";
+
+/** Visits by scope and then by grouping, so that each filter and each set of slots is worked out once for a block. */
+export interface ScopeWork {
+  scope: Scope;
+  cellMatchers: Matcher[];
+  rowMatchers: Matcher[];
+  visits: Visit[];
+  groupings: { grouping: Grouping; readers: Reader[] }[];
+}
+
+export function newEntries(stack: Stack, capacity: number): Entries {
+  return { count: 0, indexes: stack.ints(capacity), slots: stack.ints(capacity) };
+}
+
+export function dimensionsOf(visits: Visit[]): string[] {
+  return visits.flatMap(({ scope, grouping }) => [
+    ...scope.matchers.map((each) => each.dimension),
+    ...grouping.dimensions,
+  ]);
+}
+
+export async function loadCells(data: Dataset, columns: string[]): Promise<Block> {
+  const names = [...new Set(columns)];
+  const loaded = await Promise.all(names.map((name) => data.cellColumn(name)));
+  const byName = new Map(names.map((name, index) => [name, loaded[index]]));
+  return { ints: (name) => byName.get(name) as Int32Array, floats: (name) => byName.get(name) as Float64Array };
+}
+
+/** Shares out the free memory: first what each visit needs, then the rest evenly. Visits that don't fit wait. */
+function grants(visits: Visit[], workspace: Workspace): Map<Visit, number> {
+  const granted = new Map<Visit, number>();
+  let free = workspace.free;
+  for (const visit of visits) {
+    const needs = visit.memory?.needs ?? 0;
+    if (needs > free && granted.size > 0) continue;
+    granted.set(visit, needs);
+    free -= needs;
+  }
+  const extra = ({ memory }: Visit): number =>
+    memory ? Math.max(0, Math.min(memory.wants, workspace.stepBytes) - memory.needs) : 0;
+  const modestFirst = [...granted].sort(([left], [right]) => extra(left) - extra(right));
+  for (const [index, [visit, needs]] of modestFirst.entries()) {
+    const more = Math.min(extra(visit), Math.floor(Math.max(0, free) / (modestFirst.length - index)));
+    granted.set(visit, needs + more);
+    free -= more;
+  }
+  return granted;
+}
+
+export function openVisits(visits: Visit[], workspace: Workspace): ScopeWork[] {
+  const work: ScopeWork[] = [];
+  for (const [visit, bytes] of grants(visits, workspace)) {
+    const { scope, grouping } = visit;
+    let scoped = work.find((each) => each.scope === scope);
+    if (!scoped) {
+      const cellMatchers = scope.matchers.filter(({ dimension }) => scope.data.inCells(dimension));
+      const rowMatchers = scope.matchers.filter((matcher) => !cellMatchers.includes(matcher));
+      scoped = { scope, cellMatchers, rowMatchers, visits: [], groupings: [] };
+      work.push(scoped);
+    }
+    let grouped = scoped.groupings.find((each) => each.grouping === grouping);
+    if (!grouped) {
+      grouped = { grouping, readers: [] };
+      scoped.groupings.push(grouped);
+    }
+    scoped.visits.push(visit);
+    grouped.readers.push(visit.open(bytes));
+  }
+  return work;
+}
+
+export function closeVisits(work: ScopeWork[]): void {
+  for (const { visits, groupings } of work) {
+    for (const reader of groupings.flatMap(({ readers }) => readers)) reader.close?.();
+    for (const visit of visits) visit.done = true;
+  }
+}

@@ -1,0 +1,70 @@
+import type { Dataset } from "../../snapshot/dataset.ts";
+
+/** A stretch of cells or rows, by column. `floats` has NaN for NULL. The arrays are views that the next block reuses. */
+export interface Block {
+  ints(column: string): Int32Array;
+  floats(column: string): Float64Array;
+}
+
+/** Places in a block, each with the slot of its group. */
+export interface Entries {
+  count: number;
+  indexes: Int32Array;
+  slots: Int32Array;
+}
+
+/** Ranges of a block's rows, each with the slot of its group. */
+export interface Runs {
+  count: number;
+  starts: Int32Array;
+  ends: Int32Array;
+  slots: Int32Array;
+}
+
+/** The members of one dimension that pass, as a bit for each id. */
+export interface Matcher {
+  dimension: string;
+  bits: Int32Array;
+  /** No id outside these passes. */
+  least: number;
+  greatest: number;
+}
+
+/** The records of a dataset that pass some filters. */
+export interface Scope {
+  data: Dataset;
+  matchers: Matcher[];
+}
+
+/** Gives each group a slot in the arrays of figures. */
+export interface Grouping {
+  readonly slots: number;
+  readonly dimensions: string[];
+  /** It met more groups than it has slots, so what was read through it is of no use. */
+  readonly overflowed: boolean;
+  /** May leave entries out. The result is `out`, or shares its slots. */
+  assign(block: Block, indexes: Int32Array, count: number, out: Entries): Entries;
+}
+
+export interface Reader {
+  entries?(block: Block, entries: Entries): void;
+  /** Only for rows. */
+  runs?(block: Block, runs: Runs): void;
+  close?(): void;
+}
+
+/** A request to see every cell or row of a scope once. All visits that wait at the same time share one pass. */
+export interface Visit {
+  table: "cells" | "rows";
+  scope: Scope;
+  grouping: Grouping;
+  columns: string[];
+  /** The scratch bytes that it must have to get anywhere, and those with which it would finish. */
+  memory?: { needs: number; wants: number };
+  open(bytes: number): Reader;
+  done?: boolean;
+}
+
+export function touchesRows({ data, matchers }: Scope, dimensions: string[]): boolean {
+  return [...matchers.map(({ dimension }) => dimension), ...dimensions].some((dimension) => !data.inCells(dimension));
+}

@@ -1,0 +1,114 @@
+import type { Weekday } from "../compile/view.ts";
+import type { Dataset } from "../snapshot/dataset.ts";
+import type { Dictionary } from "../snapshot/dictionary.ts";
+import { memberText } from "../snapshot/members.ts";
+import { type Meter, WORK_PER_MEMBER } from "./budgets.ts";
+import { addBuckets, bucketStart, isDay } from "./calendar.ts";
+import { type Condition, restricts } from "./plan.ts";
+import type { Filter, Value } from "./query.ts";
+import type { Matcher, Scope } from "./scan/visit.ts";
+import type { Stack } from "./workspace.ts";
+
+function setBits(bits: Int32Array, from: number, to: number, on: boolean): void {
+  for (let id = from; id < to; ) {
+    const count = Math.min(32 - (id & 31), to - id);
+    const mask = (-1 >>> (32 - count)) << id;
+    bits[id >> 5] = on ? bits[id >> 5] | mask : bits[id >> 5] & ~mask;
+    id += count;
+  }
+}
+
+function foldCase(text: string): string {
+  return text.toUpperCase().toLowerCase().replaceAll("ς", "σ");
+}
+
+/** Turns a request's filters into sets of ids. Equal filters give the same object, which lets visits share work. */
+export class Scopes {
+  private readonly filterIds = new Map<Filter, number>();
+  private readonly filterTexts = new Map<string, number>();
+  private readonly matchers = new Map<string, Matcher | undefined>();
+  private readonly scopes = new Map<string, Scope>();
+
+  constructor(
+    private readonly weekStart: Weekday,
+    private readonly stack: Stack,
+    private readonly meter: Meter,
+  ) {}
+
+  async of(data: Dataset, conditions: Condition[]): Promise<Scope> {
+    const matchers = new Map<string, Matcher>();
+    for (const condition of conditions.filter(({ filter }) => restricts(filter))) {
+      const key = `${data.manifest.dataset} ${condition.dimension.key} ${condition.grain} ${this.idOf(condition.filter)}`;
+      if (!this.matchers.has(key)) this.matchers.set(key, await this.match(data, condition));
+      const matcher = this.matchers.get(key);
+      if (matcher) matchers.set(key, matcher);
+    }
+    const key = [data.manifest.dataset, ...[...matchers.keys()].sort()].join();
+    const scope = this.scopes.get(key) ?? { data, matchers: [...matchers.values()] };
+    this.scopes.set(key, scope);
+    return scope;
+  }
+
+  /** The page's filters are the same objects in every query, and may be long, so each is spelled out once. */
+  private idOf(filter: Filter): number {
+    let id = this.filterIds.get(filter);
+    if (id === undefined) {
+      const text = JSON.stringify(filter);
+      id = this.filterTexts.get(text) ?? this.filterTexts.size;
+      this.filterTexts.set(text, id);
+      this.filterIds.set(filter, id);
+    }
+    return id;
+  }
+
+  /** Undefined if every record passes. */
+  private async match(data: Dataset, condition: Condition): Promise<Matcher | undefined> {
+    const { filter, dimension, grain } = condition;
+    const { size, hasNull } = data.ids(dimension.key);
+    const members = data.dictionary(dimension.key);
+    const named = (filter.in?.length ?? 0) + (filter.not_in?.length ?? 0) + 2;
+    this.meter.chargeWork(WORK_PER_MEMBER * (members.searchCost(named) + (filter.contains === undefined ? 0 : size)));
+    const idsOf = (value: Value): Promise<{ from: number; to: number }> => this.idsOf(value, condition, members);
+    const bits = this.stack.ints(((size + 1) >> 5) + 1);
+
+    // NULL's id is `size`. It has no place in a range and no text.
+    const end = size + Number(hasNull);
+    if (!filter.in) setBits(bits, 0, end, true);
+    for (const [values, on] of [[filter.in, true] as const, [filter.not_in, false] as const]) {
+      for (const value of values ?? []) {
+        const { from, to } = await idsOf(value);
+        setBits(bits, from, Math.min(to, end), on);
+      }
+    }
+    if (filter.from !== undefined) setBits(bits, 0, (await idsOf(filter.from)).from, false);
+    if (filter.to !== undefined) setBits(bits, (await idsOf(filter.to)).to, size, false);
+    if ((filter.from ?? filter.to ?? filter.contains) !== undefined) setBits(bits, size, end, false);
+    if (filter.contains) {
+      const wanted = foldCase(filter.contains);
+      await members.forEach((text, id) => {
+        const name = grain ? bucketStart(text, grain, this.weekStart) : text;
+        if (!foldCase(name).includes(wanted)) bits[id >> 5] &= ~(1 << id);
+      });
+    }
+
+    if (bits.every((word, at) => word === (at < end >> 5 ? -1 : ~(-1 << end)))) return undefined;
+    const first = bits.findIndex((word) => word !== 0);
+    const last = bits.findLastIndex((word) => word !== 0);
+    if (first < 0) return { dimension: dimension.key, bits, least: end, greatest: -1 };
+    const least = 32 * first + 31 - Math.clz32(bits[first] & -bits[first]);
+    return { dimension: dimension.key, bits, least, greatest: 32 * last + 31 - Math.clz32(bits[last]) };
+  }
+
+  /** The ids that a value stands for. With a grain, those are all the days of its bucket. */
+  private async idsOf(value: Value, { grain }: Condition, members: Dictionary): Promise<{ from: number; to: number }> {
+    if (value === null) return { from: members.size, to: members.size + 1 };
+    const text = memberText(value, members.kind) as string;
+    if (!grain) return members.locate(text);
+    const start = bucketStart(text, grain, this.weekStart);
+    const next = addBuckets(start, grain, 1);
+    return {
+      from: (await members.locate(start)).from,
+      to: isDay(next) ? (await members.locate(next)).from : members.size,
+    };
+  }
+}

@@ -1,0 +1,71 @@
+import { unpackDeltas } from "../parquet/delta.ts";
+import { decodeNumbers } from "../parquet/page.ts";
+import type { SnapshotCache } from "./cache.ts";
+import { readChunk } from "./chunks.ts";
+import { Dictionary } from "./dictionary.ts";
+import { CELL_ROWS, type DatasetManifest, type IdColumn, type NumberColumn, type StoredColumn } from "./manifest.ts";
+import type { Files } from "./store.ts";
+
+function found<T>(item: T | undefined, name: string): T {
+  if (item === undefined) throw new Error(`The snapshot has no column ${name}`);
+  return item;
+}
+
+/** One dataset of a snapshot, as one request reads it. */
+export class Dataset {
+  constructor(
+    readonly manifest: DatasetManifest,
+    readonly files: Files,
+    /** Keeps what is derived from this dataset, for later requests too. */
+    readonly cached: SnapshotCache["get"],
+  ) {}
+
+  ids(name: string | undefined): IdColumn {
+    return found(
+      this.manifest.ids.find((column) => column.name === name),
+      `${name}`,
+    );
+  }
+
+  number(name: string | undefined): NumberColumn {
+    return found(
+      this.manifest.numbers.find((column) => column.name === name),
+      `${name}`,
+    );
+  }
+
+  source(name: string): StoredColumn {
+    return found(
+      this.manifest.sources.find(({ column }) => column === name),
+      name,
+    );
+  }
+
+  inCells(dimension: string): boolean {
+    return this.manifest.cellDimensions.includes(dimension);
+  }
+
+  dictionary(name: string): Dictionary {
+    const { kind, dictionary } = this.ids(name);
+    return new Dictionary(kind, found(dictionary, name), this.files, this.cached);
+  }
+
+  /** A whole column of the cell table, which is not empty: ints for dimensions and row counts, doubles for summaries. */
+  cellColumn(name: string): Promise<Int32Array | Float64Array> {
+    return this.cached(`cells/${name}`, async () => {
+      const table = this.manifest.cellTable;
+      const index = table.columns.findIndex((column) => column.name === name);
+      const { rows, chunks } = table.groups[0];
+      const chunk = found(chunks[index], name);
+      const view = await readChunk(this.files, table, chunk);
+      const value = name === CELL_ROWS || this.inCells(name) ? new Int32Array(rows) : new Float64Array(rows);
+      const scratch = new Int32Array(table.pageRows);
+      for (const [page, offset] of chunk.pages.entries()) {
+        const out = value.subarray(page * table.pageRows, (page + 1) * table.pageRows);
+        if (out instanceof Int32Array) unpackDeltas(view, offset, out);
+        else decodeNumbers(view, offset, table.columns[index], out.length, out, scratch);
+      }
+      return { value, bytes: value.byteLength };
+    });
+  }
+}

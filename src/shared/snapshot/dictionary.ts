@@ -1,0 +1,102 @@
+import type { ValueKind } from "../compile/view.ts";
+import { decodeTexts } from "../parquet/page.ts";
+import type { Table } from "../parquet/table.ts";
+import type { SnapshotCache } from "./cache.ts";
+import { readChunk } from "./chunks.ts";
+import { compareMembers } from "./members.ts";
+import type { Files } from "./store.ts";
+
+interface Page {
+  first: number;
+  texts: string[];
+}
+
+/** A column's members, ascending, read a page at a time: there may be 18,000,000. */
+export class Dictionary {
+  readonly size: number;
+  private readonly groupStarts: number[] = [];
+  private last: Page = { first: 0, texts: [] };
+
+  constructor(
+    readonly kind: ValueKind,
+    private readonly table: Table,
+    private readonly files: Files,
+    private readonly cached: SnapshotCache["get"],
+  ) {
+    let size = 0;
+    for (const { rows } of table.groups) {
+      this.groupStarts.push(size);
+      size += rows;
+    }
+    this.size = size;
+  }
+
+  /** How many members may have to be decoded to find `count` of them. */
+  searchCost(count: number): number {
+    return Math.min(this.size, count * this.table.pageRows);
+  }
+
+  /** The ids of the members equal to `text`: one or none, with `from` where it would stand. */
+  async locate(text: string): Promise<{ from: number; to: number }> {
+    let low = 0;
+    let high = this.size;
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      const order = compareMembers(this.held(middle) ?? (await this.load(middle)), text, this.kind);
+      if (order === 0) return { from: middle, to: middle + 1 };
+      if (order < 0) low = middle + 1;
+      else high = middle;
+    }
+    return { from: low, to: low };
+  }
+
+  /** The members with these ids. Other values, such as NULL's id or NaN, are skipped. */
+  async texts(ids: Iterable<number>): Promise<Map<number, string>> {
+    const texts = new Map<number, string>();
+    for (const id of Float64Array.from(new Set(ids)).sort()) {
+      if (id < this.size) texts.set(id, this.held(id) ?? (await this.load(id)));
+    }
+    return texts;
+  }
+
+  /** Reads past the cache of pages, which a large dictionary would only flush. */
+  async forEach(visit: (text: string, id: number) => void): Promise<void> {
+    const { groups, pageRows } = this.table;
+    let id = 0;
+    for (const [group, { rows, chunks }] of groups.entries()) {
+      const view = groups.length === 1 ? await this.chunk(group) : await readChunk(this.files, this.table, chunks[0]);
+      for (const [page, offset] of chunks[0].pages.entries()) {
+        for (const text of decodeTexts(view, offset, Math.min(pageRows, rows - page * pageRows))) visit(text, id++);
+      }
+    }
+  }
+
+  private held(id: number): string | undefined {
+    return id >= this.last.first ? this.last.texts[id - this.last.first] : undefined;
+  }
+
+  private async load(id: number): Promise<string> {
+    const { file, groups, pageRows } = this.table;
+    const group = this.groupStarts.findLastIndex((start) => start <= id);
+    const page = Math.floor((id - this.groupStarts[group]) / pageRows);
+    const first = this.groupStarts[group] + page * pageRows;
+    const texts = await this.cached(`${file}/${group}/${page}`, async () => {
+      const { rows, chunks } = groups[group];
+      const value = decodeTexts(
+        await this.chunk(group),
+        chunks[0].pages[page],
+        Math.min(pageRows, rows - page * pageRows),
+      );
+      return { value, bytes: value.reduce((bytes, text) => bytes + 2 * text.length + 24, 0) };
+    });
+    this.last = { first, texts };
+    return texts[id - first];
+  }
+
+  private chunk(group: number): Promise<DataView> {
+    return this.cached(`${this.table.file}/${group}`, async () => {
+      const value = await readChunk(this.files, this.table, this.table.groups[group].chunks[0]);
+      return { value, bytes: value.byteLength };
+    });
+  }
+}

@@ -1,0 +1,94 @@
+import type { ValueKind } from "../compile/view.ts";
+import { utf8 } from "../parquet/page.ts";
+import type { Table } from "../parquet/table.ts";
+import type { Files } from "./store.ts";
+
+export const SNAPSHOT_FORMAT = 1;
+export const MANIFEST_FILE = "manifest.json";
+
+/** An exact number is split into limbs of this many digits. 18,000,000 of them add up exactly in a double. */
+export const LIMB_DIGITS = 8;
+export const LIMB_BASE = 1e8;
+
+export interface Manifest {
+  format: number;
+  datasets: DatasetManifest[];
+}
+
+export interface DatasetManifest {
+  dataset: string;
+  rows: number;
+  bytes: number;
+  /** The statement has more rows than these. */
+  sampled: boolean;
+  /** A dimension's has the dimension's key as its name. */
+  ids: IdColumn[];
+  numbers: NumberColumn[];
+  /** How each result column that measures read is stored. */
+  sources: StoredColumn[];
+  /** The dimensions that are constant within a cell. */
+  cellDimensions: string[];
+  segments: Segment[];
+  rowTable: Table;
+  cellTable: Table;
+}
+
+/** Values numbered from 0. NULL is `size`. */
+export interface IdColumn {
+  name: string;
+  kind: ValueKind;
+  size: number;
+  hasNull: boolean;
+  /** The values by id, ascending. A column that is only counted has none, and its ids have no order. */
+  dictionary?: Table;
+  numberedBySource: boolean;
+}
+
+export interface NumberColumn {
+  name: string;
+  /** Its columns in the row table, least significant first. A double has one. */
+  limbs: string[];
+  /** Stored values are the real ones times `10 ** scale`. Null for doubles. */
+  scale: number | null;
+  hasNull: boolean;
+  /** The least and greatest stored values. */
+  range: [number, number];
+  /** Where nearly all of them lie, by a sample. It only steers the search for a percentile. */
+  bulk: [number, number];
+}
+
+export interface StoredColumn {
+  column: string;
+  /** The name of its IdColumn, for distinct counts and modes. */
+  ids?: string;
+  /** The name of its NumberColumn, for counts, sums and deviations. */
+  number?: string;
+  /** Whichever of the two sorts exactly as the values do, for extremes and percentiles. */
+  order?: string;
+  /** It has more digits than a double holds. */
+  wide: boolean;
+}
+
+/** One row group of the row table. Its rows are sorted by the cell dimensions, and its cells stand together. */
+export interface Segment {
+  rows: number;
+  cells: number;
+  /** The least and greatest id of each IdColumn. */
+  ranges: [number, number][];
+}
+
+export type Summary = "count" | "sum" | "min" | "max";
+
+/** The cell table's column with the number of rows in each cell. */
+export const CELL_ROWS = "count(*)";
+
+/** The cell table's column that summarises a column of the rows. */
+export function summaryName(summary: Summary, column: string): string {
+  return `${summary}(${column})`;
+}
+
+export async function readManifest(files: Files): Promise<Manifest> {
+  const manifest: Manifest = JSON.parse(utf8.decode(await files.read(MANIFEST_FILE)));
+  if (manifest.format !== SNAPSHOT_FORMAT) throw new Error(`Unknown snapshot format ${manifest.format}`);
+  return manifest;
+}

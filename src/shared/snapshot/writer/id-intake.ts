@@ -1,0 +1,136 @@
+import type { ByteWriter } from "hyparquet-writer";
+import { deltaBinaryPack } from "hyparquet-writer/src/delta.js";
+import { unpackDeltas } from "../../parquet/delta.ts";
+import { utf8 } from "../../parquet/page.ts";
+import type { Batch } from "../../sources/source.ts";
+import type { IdColumn } from "../manifest.ts";
+import { compareMembers } from "../members.ts";
+import { DictionaryWriter, readMember } from "./dictionary-writer.ts";
+import { type IdField, notFinite, Replan } from "./fields.ts";
+import { Interner, MAX_INTERNED_BYTES } from "./interner.ts";
+import { DOT, MINUS, NINE, wholeNumber, ZERO } from "./number-text.ts";
+import type { Output } from "./output.ts";
+import type { Sizes } from "./sizes.ts";
+import type { SpooledChunk } from "./spool.ts";
+
+const NULL_ID = -1;
+
+/** Turns one field's values into ids: provisional ones for the spool, and final ones when that is read back. */
+export class IdIntake {
+  readonly column: IdColumn;
+  /** How often the value differs from the row before, which tells whether the rows came sorted by it. */
+  changes = 0;
+  private previous = NULL_ID - 1;
+  private readonly ids: Int32Array;
+  private interner: Interner | undefined;
+  private dictionary: DictionaryWriter | undefined;
+  /** From provisional to final ids, where they differ. */
+  private ranks: Int32Array | undefined;
+
+  constructor(
+    readonly field: IdField,
+    private readonly index: number,
+    private readonly output: Output,
+    private readonly sizes: Sizes,
+  ) {
+    const { name, kind, numberedBySource } = field;
+    this.column = { name, kind, size: 0, hasNull: false, numberedBySource };
+    this.ids = new Int32Array(sizes.chunkRows);
+    if (!numberedBySource) this.interner = new Interner();
+  }
+
+  /** The memory that numbering may hold after `rows` more rows. */
+  internedBytes(rows: number): number {
+    return this.interner?.bytesAfter(rows) ?? 0;
+  }
+
+  /** Takes the batch's rows `from` up to `to`, as the chunk's rows from `at`. */
+  take({ bytes, starts, ends, columns }: Batch, from: number, to: number, at: number): void {
+    const { ids, interner, column } = this;
+    const isNumber = this.field.kind === "number";
+    let { previous, changes } = this;
+    let { size } = column;
+    for (let cell = from * columns + this.index; cell < to * columns; cell += columns) {
+      const start = starts[cell];
+      const end = ends[cell];
+      let id = NULL_ID;
+      if (end < 0) column.hasNull = true;
+      else if (!interner) id = wholeNumber(bytes, start, end) - 1;
+      else if (end - start > MAX_INTERNED_BYTES) throw new Replan("manyValues", this.field.column);
+      else id = isNumber ? this.internNumber(interner, bytes, start, end) : interner.intern(bytes, start, end);
+      if (id >= size) size = id + 1;
+      if (id !== previous) changes++;
+      previous = id;
+      ids[at++] = id;
+    }
+    column.size = size;
+    this.previous = previous;
+    this.changes = changes;
+  }
+
+  /** `1.0` and `1.00` are one value, and so are 0 and -0. */
+  private internNumber(interner: Interner, bytes: Uint8Array, start: number, end: number): number {
+    if (bytes[end - 1] > NINE) throw notFinite(this.field, utf8.decode(bytes.subarray(start, end)));
+    if (this.field.type === "decimal") {
+      let point = start;
+      while (point < end && bytes[point] !== DOT) point++;
+      while (end > point && (bytes[end - 1] === ZERO || end - 1 === point)) end--;
+    }
+    const isNegativeZero = end - start === 2 && bytes[start] === MINUS && bytes[start + 1] === ZERO;
+    return interner.intern(bytes, isNegativeZero ? start + 1 : start, end);
+  }
+
+  encode(out: ByteWriter, rows: number): void {
+    deltaBinaryPack(out, this.ids.subarray(0, rows), "INT32");
+  }
+
+  /** For the members, ascending, whether they were numbered here or by the source. */
+  members(): DictionaryWriter {
+    this.dictionary ??= new DictionaryWriter(this.field, `members-${this.index}`, this.output, this.sizes);
+    return this.dictionary;
+  }
+
+  /** Writes the dictionary, if there is to be one, and lets go of the values. */
+  async finish(): Promise<void> {
+    const { interner, column } = this;
+    this.interner = undefined;
+    if (!this.field.hasDictionary || column.dictionary) return;
+    const members = this.members();
+    if (interner) {
+      const ascending = this.sort(interner);
+      this.ranks = new Int32Array(interner.size);
+      for (let rank = 0; rank < ascending.length; rank++) {
+        this.ranks[ascending[rank]] = rank;
+        if (members.add(interner.value(ascending[rank]))) await members.flush();
+      }
+    }
+    if (members.size < column.size) throw new Error(`The source sent too few members of ${column.name}`);
+    column.size = members.size;
+    column.dictionary = await members.finish();
+    this.dictionary = undefined;
+  }
+
+  private sort(interner: Interner): Int32Array {
+    const ids = new Int32Array(interner.size).map((_, id) => id);
+    if (this.field.kind !== "number") return ids.sort((left, right) => interner.compare(left, right));
+    const member = (id: number): string => readMember(this.field, interner.value(id));
+    const doubles = new Float64Array(ids.length).map((_, id) => Number(utf8.decode(interner.value(id))));
+    return ids.sort(
+      (left, right) => doubles[left] - doubles[right] || compareMembers(member(left), member(right), "number"),
+    );
+  }
+
+  /** The final ids of the chunks' rows, after `finish`. */
+  read(chunks: SpooledChunk[], out: Int32Array): void {
+    const { ids, ranks } = this;
+    const { size } = this.column;
+    let at = 0;
+    for (const { view, offsets, rows } of chunks) {
+      unpackDeltas(view, offsets[this.index], ids);
+      for (let row = 0; row < rows; row++) {
+        const id = ids[row];
+        out[at++] = id === NULL_ID ? size : ranks ? ranks[id] : id;
+      }
+    }
+  }
+}

@@ -1,0 +1,35 @@
+const MiB = 2 ** 20;
+
+export const MAX_ROWS = 18_000_000;
+export const MAX_BYTES = 256 * MiB;
+
+/** They decide speed and memory, never an answer. */
+export interface Sizes {
+  /** Rows that are read before they are encoded for the spool. */
+  chunkRows: number;
+  spoolFileBytes: number;
+  /** A segment ends at whichever of these it reaches first. */
+  segmentRows: number;
+  segmentBytes: number;
+  pageRows: number;
+  maxCells: number;
+  /** What the cell table may take once it is decoded. */
+  cellBytes: number;
+  /** For numbering values here. Past it the source numbers the largest column. */
+  internerBytes: number;
+  dictionaryPageRows: number;
+  dictionaryGroupBytes: number;
+}
+
+export const SIZES: Sizes = {
+  chunkRows: 32_768,
+  spoolFileBytes: 2 * MiB,
+  segmentRows: 524_288,
+  segmentBytes: 6 * MiB,
+  pageRows: 8192,
+  maxCells: 500_000,
+  cellBytes: 18 * MiB,
+  internerBytes: 38 * MiB,
+  dictionaryPageRows: 1024,
+  dictionaryGroupBytes: MiB,
+};

@@ -1,0 +1,45 @@
+import type { Batch } from "../../sources/source.ts";
+import type { DatasetManifest } from "../manifest.ts";
+import type { Sink } from "../store.ts";
+import type { FieldPlan } from "./fields.ts";
+import { Intake, type RowLimit } from "./intake.ts";
+import { Output } from "./output.ts";
+import { SegmentWriter } from "./segment-writer.ts";
+import type { Sizes } from "./sizes.ts";
+import { Spool } from "./spool.ts";
+
+export interface WriteOptions {
+  limit: RowLimit;
+  maxBytes: number;
+  sizes: Sizes;
+  onProgress(rows: number): void;
+}
+
+/** Writes one dataset's files from the batches of its `extractStatement`, in memory that doesn't grow with them. */
+export async function writeSnapshot(
+  dataset: string,
+  plan: FieldPlan,
+  input: AsyncIterable<Batch>,
+  sink: Sink,
+  { limit, maxBytes, sizes, onProgress }: WriteOptions,
+): Promise<DatasetManifest> {
+  const output = new Output(sink, dataset, maxBytes);
+  const spool = new Spool(sink, dataset, sizes.spoolFileBytes);
+  try {
+    const intake = new Intake(plan.fields, spool, output, limit, sizes);
+    for await (const batch of input) {
+      await intake.take(batch);
+      onProgress(intake.rows);
+    }
+    await intake.finish();
+    const { rows, sampled } = intake;
+    const tables = await new SegmentWriter(intake, spool, plan.mainDate, output, sizes).write(() => onProgress(rows));
+    const ids = intake.ids.map(({ column }) => column);
+    return { dataset, rows, bytes: output.bytes, sampled, ids, sources: plan.sources, ...tables };
+  } catch (error) {
+    await output.abort();
+    throw error;
+  } finally {
+    await spool.discard();
+  }
+}

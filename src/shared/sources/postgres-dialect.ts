@@ -1,0 +1,86 @@
+import type { ColumnType, Dialect } from "./source.ts";
+
+const DAY = String.raw`^\d{4}-\d\d-\d\d`;
+const TIME = String.raw`[T ]\d\d:\d\d(:\d\d(\.\d+)?)?`;
+const OFFSET = String.raw` ?(Z|[+-]\d\d(:?\d\d)?)`;
+
+/** PostgreSQL reads these zones' names as abbreviations, which have no summer time. */
+const ZONES_NAMED_LIKE_ABBREVIATIONS: Record<string, string> = {
+  CET: "Europe/Brussels",
+  MET: "Europe/Brussels",
+  EET: "Europe/Athens",
+  WET: "Europe/Lisbon",
+};
+
+/** A comment's start, or one token. Only what can hide a semicolon or a comment marker needs to be told apart. */
+const TOKEN =
+  /--[^\n\r]*|\/\*|[eE]'(?:[^'\\]|\\.|''|'\s*\n\s*')*'|'[^']*'|"[^"]*"|(\$(?:[A-Za-z_\u0080-\uffff][\w\u0080-\uffff]*)?\$).*?\1|[\w\u0080-\uffff][\w$\u0080-\uffff]*|\S/gs;
+
+function endOfBlockComment(sql: string, from: number): number {
+  const marker = /\/\*|\*\//g;
+  marker.lastIndex = from;
+  for (let depth = 1; depth > 0; ) {
+    const found = marker.exec(sql);
+    if (!found) return sql.length;
+    depth += found[0] === "/*" ? 1 : -1;
+  }
+  return marker.lastIndex;
+}
+
+/** Drops the semicolons and comments that end a statement. */
+function withoutEnding(sql: string): string {
+  const token = new RegExp(TOKEN);
+  let end = 0;
+  for (let found = token.exec(sql); found; found = token.exec(sql)) {
+    if (found[0] === "/*") token.lastIndex = endOfBlockComment(sql, token.lastIndex);
+    else if (found[0] !== ";" && !found[0].startsWith("--")) end = token.lastIndex;
+  }
+  return sql.slice(0, end);
+}
+
+function literal(text: string): string {
+  return `E'${text.replace(/['\\]/g, "$&$&")}'`;
+}
+
+function zoneLiteral(timezone: string): string {
+  if (timezone.includes("/")) return literal(timezone);
+  const name = new Intl.DateTimeFormat("en", { timeZone: timezone }).resolvedOptions().timeZone;
+  return literal(ZONES_NAMED_LIKE_ABBREVIATIONS[name] ?? name);
+}
+
+function asText(value: string): string {
+  return `cast(${value} as text)`;
+}
+
+function byCodePoint(value: string): string {
+  return `(${value} collate "C")`;
+}
+
+function day(value: string, type: ColumnType, timezone: string): string {
+  if (type === "date" || type === "timestamp") return `cast(${value} as date)`;
+  if (type === "timestamptz") return `cast(${value} at time zone ${zoneLiteral(timezone)} as date)`;
+  // Text that isn't ISO passes unchanged and is refused later: a cast would guess at 01/02/2026.
+  const text = byCodePoint(asText(value));
+  return byCodePoint(`case
+    when ${text} ~ ${literal(`${DAY}(${TIME})?$`)} then left(${text}, 10)
+    when ${text} ~ ${literal(`${DAY}${TIME}${OFFSET}$`)}
+      then ${asText(day(`cast(${text} as timestamptz)`, "timestamptz", timezone))}
+    else ${text} end`);
+}
+
+function carry(value: string, type: ColumnType): string {
+  if (type === "decimal" || type === "double" || type === "date") return value;
+  // JSON spells a timestamp as ISO 8601, and in one zone that text sorts by time.
+  const isTimestamp = type === "timestamp" || type === "timestamptz";
+  return byCodePoint(isTimestamp ? `(to_json(${value}) #>> '{}')` : asText(value));
+}
+
+export const postgresDialect: Dialect = {
+  quote: (name: string): string => `"${name.replaceAll('"', '""')}"`,
+  subquery: (sql: string): string => `\n${withoutEnding(sql)}\n`,
+  carry,
+  day,
+  byCodePoint,
+  asText,
+  once: (name: string, sql: string): string => `with ${name} as materialized (${sql})`,
+};
