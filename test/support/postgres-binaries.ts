@@ -20,7 +20,7 @@ export function cachePath(name: string): string {
   return join(cache, name);
 }
 
-/** The folder that holds `initdb`, `postgres` and `psql`. Installs PostgreSQL if there is none. */
+/** The folder that holds `initdb` and `postgres`. Installs PostgreSQL if there is none. */
 export function postgresBinaries(): string {
   const chosen = process.env.ISLET_POSTGRES_BIN;
   if (chosen) {
