@@ -103,7 +103,7 @@ test("a large statement publishes on a seed, and lands whole", async () => {
 
 test("a member outside its domains is a warning with a line", async () => {
   const { warnings } = await answered(put("domains?dry_run=true", spec({ region: "{ domains: [eu] }" })), 200);
-  expect(warnings).toMatchObject([{ line: 9, message: expect.stringContaining("us") }]);
+  expect(warnings).toMatchObject([{ line: 9, message: expect.stringContaining('"us"') }]);
 });
 
 describe("refusals", () => {
