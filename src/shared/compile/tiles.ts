@@ -1,4 +1,3 @@
-import { micromark } from "micromark";
 import { splitGrain } from "../engine/calendar.ts";
 import { quote, suggest } from "../spec/suggest.ts";
 import type { TileSpec } from "../spec/tile-schema.ts";
@@ -7,13 +6,13 @@ import { compileFilter } from "./filter-tile.ts";
 import type { Findings } from "./findings.ts";
 import { findMeasure, type Scope } from "./scope.ts";
 import { compileTable } from "./table-tile.ts";
+import { compileText } from "./text-tile.ts";
 import { dataTile } from "./tile-parts.ts";
 import type { Tile } from "./view.ts";
 
-/** Over all text tiles. Some Markdown takes quadratic time. */
-export const MAX_MARKDOWN = 20_000;
+type DataTileSpec = Exclude<TileSpec, { type: "text" }>;
 
-function findDataset(spec: Exclude<TileSpec, { type: "text" }>, scopes: Scope[], here: Findings): Scope | undefined {
+function findDataset(spec: DataTileSpec, scopes: Scope[], here: Findings): Scope | undefined {
   const { dataset } = spec;
   if (dataset === undefined) {
     if (spec.type !== "filter") return scopes[0];
@@ -26,9 +25,7 @@ function findDataset(spec: Exclude<TileSpec, { type: "text" }>, scopes: Scope[],
   );
 }
 
-function compileTile(spec: TileSpec, scopes: Scope[], here: Findings): Tile | undefined {
-  // By default micromark escapes raw HTML and drops links that are not to a safe protocol.
-  if (spec.type === "text") return { type: "text", w: spec.w ?? 12, title: spec.title, html: micromark(spec.body) };
+function compileDataTile(spec: DataTileSpec, scopes: Scope[], here: Findings): Tile | undefined {
   const scope = findDataset(spec, scopes, here);
   if (!scope) return undefined;
   switch (spec.type) {
@@ -50,15 +47,11 @@ function compileTile(spec: TileSpec, scopes: Scope[], here: Findings): Tile | un
 export function compileTiles(specs: TileSpec[], scopes: Scope[], atTiles: Findings): Tile[] {
   const tiles: Tile[] = [];
   const defaulted = new Set<string>();
-  let markdown = 0;
+  let markdown = "";
   for (const [index, spec] of specs.entries()) {
     const here = atTiles.at(index);
-    if (spec.type === "text") markdown += spec.body.length;
-    if (spec.type === "text" && markdown > MAX_MARKDOWN) {
-      here.at("body").refuse("schema", `The text tiles together pass ${MAX_MARKDOWN} characters. Shorten them.`);
-      continue;
-    }
-    const tile = compileTile(spec, scopes, here);
+    const tile = spec.type === "text" ? compileText(spec, markdown, here) : compileDataTile(spec, scopes, here);
+    if (spec.type === "text") markdown += spec.body;
     if (tile?.type === "filter" && tile.default) {
       const message = `An earlier filter already gives ${quote(tile.dimension)} a default. Keep one.`;
       if (defaulted.has(tile.dimension)) here.at("default").refuse("schema", message);

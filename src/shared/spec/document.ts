@@ -1,8 +1,9 @@
 import { LineCounter } from "yaml";
 import type { Problem } from "../problems.ts";
+import { YAML_LIMITS } from "./limits.ts";
 import { fromPointer, toPointer } from "./pointer.ts";
 import { type Place, toData } from "./yaml-data.ts";
-import { parseYaml, pastLimit, Unreadable, unreadable, YAML_LIMITS } from "./yaml-syntax.ts";
+import { parseYaml, pastLimit, Unreadable, unreadable } from "./yaml-syntax.ts";
 
 export interface SpecDocument {
   /** Undefined if the text could not be read. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { MAX_PROBLEMS } from "./limits.ts";
 import { isMapping, type Path, valueAt } from "./pointer.ts";
 import { specSchema } from "./schema.ts";
 import { likelyMeant, quote, suggest } from "./suggest.ts";
@@ -93,10 +94,10 @@ function toFaults(document: unknown, issue: z.core.$ZodIssue): SchemaFault[] {
   return [{ path, message: `${quote(String(path.at(-1)))} is missing. ${message}`, missing: [path] }];
 }
 
-/** All that the schema finds wrong with a document. */
+/** What the schema finds wrong with a document: all of it, or more than an answer lists. */
 export function schemaFaults(document: unknown): SchemaFault[] {
   const issues = specSchema.safeParse(document, { error: explain }).error?.issues ?? [];
-  const faults = issues.flatMap((issue) => toFaults(document, issue));
+  const faults = issues.slice(0, 2 * MAX_PROBLEMS).flatMap((issue) => toFaults(document, issue));
   // A misspelt key is one mistake, not an unknown key and a missing one.
   const misspelt = new Set(
     faults.flatMap(({ path, unknownKey }) => (unknownKey?.meant ? [path.with(-1, unknownKey.meant).join("/")] : [])),

@@ -2,11 +2,10 @@ import { compile } from "../compile/compile.ts";
 import type { Problem } from "../problems.ts";
 import { readDocument } from "./document.ts";
 import { schemaFaults } from "./faults.ts";
+import { MAX_PROBLEMS } from "./limits.ts";
 import { isMapping, toPointer } from "./pointer.ts";
 import { salvage } from "./salvage.ts";
 import type { Spec } from "./schema.ts";
-
-export const MAX_PROBLEMS = 200;
 
 export interface ParsedSpec {
   /** With `problems`, it is what remains without them: good for finding more problems, never for publishing. */

@@ -1,7 +1,8 @@
 import { isAlias, isMap, isScalar, type ParsedNode, type Scalar, type YAMLMap } from "yaml";
+import { MAX_PROBLEMS, YAML_LIMITS } from "./limits.ts";
 import type { Path } from "./pointer.ts";
 import { quote } from "./suggest.ts";
-import { type Fault, pastLimit, type Syntax, unreadable, YAML_LIMITS } from "./yaml-syntax.ts";
+import { type Fault, pastLimit, type Syntax, unreadable } from "./yaml-syntax.ts";
 
 /** Where a value stands in the text; for one in a mapping, where its key does. */
 export interface Place {
@@ -29,6 +30,10 @@ export function toData({ root, longTexts }: Syntax): Data {
   const faults: Data["faults"] = [];
   let values = 0;
   let characters = 0;
+
+  function leaveOut(offset: number, path: Path, message: string): void {
+    if (faults.length <= MAX_PROBLEMS) faults.push({ offset, path, message });
+  }
 
   /** An alias means the last anchor before it, however often it is read again. */
   function resolve(node: ParsedNode, repeated: boolean): ParsedNode {
@@ -59,6 +64,9 @@ export function toData({ root, longTexts }: Syntax): Data {
   }
 
   function mapping(node: YAMLMap.Parsed, path: Path, place: Place, repeated: boolean): Record<string, unknown> {
+    if (node.items.length > YAML_LIMITS.mappingKeys) {
+      throw pastLimit(place.offset, YAML_LIMITS.mappingKeys, "keys in one mapping");
+    }
     const result: Record<string, unknown> = {};
     place.children = new Map();
     for (const pair of node.items) {
@@ -70,9 +78,9 @@ export function toData({ root, longTexts }: Syntax): Data {
       const child = { offset };
       const value = read(pair.value, [...path, key], child, repeated);
       if (place.children.has(key)) {
-        faults.push({ offset, path: [...path, key], message: `The key ${quote(key)} is given twice. Keep one.` });
+        leaveOut(offset, [...path, key], `The key ${quote(key)} is given twice. Keep one.`);
       } else if (key === "__proto__") {
-        faults.push({ offset, path: [...path, key], message: `${quote(key)} can't be a key. Rename it.` });
+        leaveOut(offset, [...path, key], `${quote(key)} can't be a key. Rename it.`);
       } else {
         result[key] = value;
         place.children.set(key, child);
@@ -91,9 +99,13 @@ export function toData({ root, longTexts }: Syntax): Data {
     const repeated = insideAlias || node !== written;
     if (isScalar(node)) return scalar(node, holdsMembers(path));
     if (isMap(node)) return mapping(node, path, place, repeated);
+    const items = isAlias(node) ? [] : node.items;
+    if (items.length > YAML_LIMITS.listEntries) {
+      throw pastLimit(place.offset, YAML_LIMITS.listEntries, "entries in one list");
+    }
     const children = new Map<string, Place>();
     place.children = children;
-    return (isAlias(node) ? [] : node.items).map((item, index) => {
+    return items.map((item, index) => {
       const child = { offset: item.range?.[0] ?? place.offset };
       children.set(String(index), child);
       return read(item, [...path, index], child, repeated);

@@ -1,21 +1,9 @@
-import { Composer, type CST, Lexer, type ParsedNode, Parser } from "yaml";
-
-/** Far above what a spec needs, and low enough that no document within them strains a Worker's memory. */
-export const YAML_LIMITS = {
-  lines: 50_000,
-  tokens: 150_000,
-  depth: 32,
-  aliases: 200,
-  keyLength: 200,
-  /** These two count an alias as all that it stands for. */
-  values: 25_000,
-  characters: 5 * 1024 * 1024,
-  /** In quoted text that is not a JSON string. */
-  quotedCharacters: 250_000,
-};
+import { Composer, CST, Lexer, type ParsedNode, Parser } from "yaml";
+import { YAML_LIMITS } from "./limits.ts";
 
 const MAX_ERRORS = 10;
 const LONG_TEXT = 200;
+const NODE_STARTS = new Set([CST.SCALAR, '"', "'", "[", "{"]);
 
 export interface Fault {
   offset: number;
@@ -55,11 +43,17 @@ function jsonString(lexeme: string): string | undefined {
 function* boundedTokens(text: string, longTexts: Map<number, string>): Generator<CST.Token> {
   const parser = new Parser();
   let tokens = 0;
+  let nodes = 0;
   let quoted = 0;
   for (const lexeme of new Lexer().lex(text)) {
     const { offset } = parser;
     if (++tokens > YAML_LIMITS.tokens) throw pastLimit(offset, YAML_LIMITS.tokens, "YAML tokens");
     if (parser.stack.length > YAML_LIMITS.depth + 2) throw pastLimit(offset, YAML_LIMITS.depth, "levels of nesting");
+    if (NODE_STARTS.has(lexeme[0]) && ++nodes > YAML_LIMITS.values)
+      throw pastLimit(offset, YAML_LIMITS.values, "values");
+    if (parser.stack.length === 0 && lexeme[0] === "%" && lexeme.length > LONG_TEXT) {
+      throw pastLimit(offset, LONG_TEXT, "characters in a % directive");
+    }
     const isQuoted = /^["']/.test(lexeme) && parser.stack.at(-1)?.type !== "block-scalar";
     // The library unquotes a character at a time, at some 30 bytes each. JSON strings mean the same in YAML.
     const long = isQuoted && lexeme.length > LONG_TEXT ? jsonString(lexeme) : undefined;
@@ -104,7 +98,7 @@ export function parseYaml(text: string): Syntax {
       break;
     }
     if (token.type === "error") note(token.offset, token.message);
-    else if (token.type !== "doc-end") Array.from(composer.next(token));
+    else if (token.type !== "doc-end" || documents > 0) Array.from(composer.next(token));
   }
   if (faults.length > 0) throw new Unreadable(faults);
   const [document] = composer.end();
