@@ -4,14 +4,6 @@ const DAY = String.raw`^\d{4}-\d\d-\d\d`;
 const TIME = String.raw`[T ]\d\d:\d\d(:\d\d(\.\d+)?)?`;
 const OFFSET = String.raw` ?(Z|[+-]\d\d(:?\d\d)?)`;
 
-/** PostgreSQL reads these zones' names as abbreviations, which have no summer time. */
-const ZONES_NAMED_LIKE_ABBREVIATIONS: Record<string, string> = {
-  CET: "Europe/Brussels",
-  MET: "Europe/Brussels",
-  EET: "Europe/Athens",
-  WET: "Europe/Lisbon",
-};
-
 /** A comment's start, or one token. Only what can hide a semicolon or a comment marker needs to be told apart. */
 const TOKEN =
   /--[^\n\r]*|\/\*|[eE]'(?:[^'\\]|\\.|''|'\s*\n\s*')*'|'[^']*'|"[^"]*"|(\$(?:[A-Za-z_\u0080-\uffff][\w\u0080-\uffff]*)?\$).*?\1|[\w\u0080-\uffff][\w$\u0080-\uffff]*|\S/gs;
@@ -42,12 +34,6 @@ function literal(text: string): string {
   return `E'${text.replace(/['\\]/g, "$&$&")}'`;
 }
 
-function zoneLiteral(timezone: string): string {
-  if (timezone.includes("/")) return literal(timezone);
-  const name = new Intl.DateTimeFormat("en", { timeZone: timezone }).resolvedOptions().timeZone;
-  return literal(ZONES_NAMED_LIKE_ABBREVIATIONS[name] ?? name);
-}
-
 function asText(value: string): string {
   return `cast(${value} as text)`;
 }
@@ -58,7 +44,7 @@ function byCodePoint(value: string): string {
 
 function day(value: string, type: ColumnType, timezone: string): string {
   if (type === "date" || type === "timestamp") return `cast(${value} as date)`;
-  if (type === "timestamptz") return `cast(${value} at time zone ${zoneLiteral(timezone)} as date)`;
+  if (type === "timestamptz") return `cast(${value} at time zone ${literal(timezone)} as date)`;
   // Text that isn't ISO passes unchanged and is refused later: a cast would guess at 01/02/2026.
   const text = byCodePoint(asText(value));
   return byCodePoint(`case

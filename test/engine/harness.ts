@@ -1,0 +1,47 @@
+import { compile } from "../../src/shared/compile/compile.ts";
+import { answer } from "../../src/shared/engine/answer.ts";
+import { FULL_ACCESS } from "../../src/shared/engine/query.ts";
+import { parsePageQuery } from "../../src/shared/engine/query-schema.ts";
+import { ScanQueue } from "../../src/shared/engine/scan-queue.ts";
+import { captureSnapshot } from "../../src/shared/snapshot/capture.ts";
+import { memorySink } from "../../src/shared/snapshot/memory-sink.ts";
+import { openSnapshot } from "../../src/shared/snapshot/snapshot.ts";
+import { SIZES } from "../../src/shared/snapshot/writer/sizes.ts";
+import { openPostgres } from "../../src/shared/sources/postgres.ts";
+import { parseSpec } from "../../src/shared/spec/parse.ts";
+
+const timeoutMs = 60_000;
+
+/** Compiles datasets as a publish would, and captures them from PostgreSQL into memory. */
+export async function build(url, datasets, { source = {}, sizes = {}, capture = {}, sink = memorySink() } = {}) {
+  const tiles = [{ type: "text", body: "A test" }];
+  const parsed = parseSpec(JSON.stringify({ title: "Test", source: { connection: "db", ...source }, datasets, tiles }));
+  if (parsed.problems.length > 0) throw new Error(JSON.stringify(parsed.problems));
+  const probe = await openPostgres(url);
+  const columns = {};
+  for (const [key, { sql }] of Object.entries(datasets)) columns[key] = await probe.describe(sql, { timeoutMs });
+  await probe.close();
+  const { view, extracts, problems } = compile(parsed.spec, { columns });
+  if (problems.length > 0) throw new Error(JSON.stringify(problems));
+
+  const recapture = (options = {}) =>
+    captureSnapshot(() => openPostgres(url), extracts, sink, {
+      timeoutMs,
+      sizes: { ...SIZES, ...sizes },
+      ...capture,
+      ...options,
+    });
+  const manifest = await recapture();
+  const reads = [];
+  const files = {
+    read(name, range) {
+      reads.push({ name, ...range });
+      return sink.read(name, range);
+    },
+  };
+  const snapshot = await openSnapshot("test", files);
+  const queue = new ScanQueue();
+  const ask = (page, { scans = queue, grant = FULL_ACCESS } = {}) =>
+    answer(view, snapshot, grant, parsePageQuery(page), scans);
+  return { view, manifest, snapshot, sink, reads, ask, recapture };
+}

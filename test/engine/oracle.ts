@@ -1,0 +1,150 @@
+import { expect } from "vitest";
+
+// What spec.md says that a query means, written as SQL for PostgreSQL. It shares no code with the engine.
+
+const literal = (value) => (value === null ? "null" : `'${String(value).replaceAll("'", "''")}'`);
+
+const AGGREGATE_SQL = {
+  sum: (column) => `sum(${column})`,
+  count: (column = "*") => `count(${column})`,
+  min: (column) => `min(${column})`,
+  max: (column) => `max(${column})`,
+  // PostgreSQL stops a numeric quotient near 16 decimals unless the dividend has more.
+  avg: (column) => `avg(${column} + 0.${"0".repeat(60)})`,
+  count_distinct: (column) => `count(distinct ${column})`,
+  median: (column) => `percentile_cont(0.5) within group (order by ${column})`,
+  percentile_cont: (column, share) => `percentile_cont(${share}) within group (order by ${column})`,
+  percentile_disc: (column, share) => `percentile_disc(${share}) within group (order by ${column})`,
+  stddev: (column) => `stddev_samp(${column} + 0.${"0".repeat(60)})`,
+  variance: (column) => `var_samp(${column} + 0.${"0".repeat(60)})`,
+  mode: (column) => `mode() within group (order by ${column})`,
+};
+
+const EXACT = ["sum", "count", "min", "max", "count_distinct", "percentile_disc", "mode"];
+
+export function oracle(sql, { dimensions, measures }, { timezone, week_start }, types) {
+  function member(name) {
+    const [key, grain] = name.split(":");
+    const day = types[key] === "timestamptz" ? `(${key} at time zone '${timezone}')::date` : key;
+    if (!grain) return day;
+    const shift = grain === "week" && week_start === "sunday" ? 1 : 0;
+    return `(date_trunc('${grain}', (${day} + ${shift})::timestamp)::date - ${shift})`;
+  }
+
+  function passes(filters = {}) {
+    const conditions = Object.entries(filters).flatMap(([name, filter]) => {
+      const value = member(name);
+      const among = (list) =>
+        `(${["false", ...list.map((each) => `${value} is not distinct from ${literal(each)}`)].join(" or ")})`;
+      return [
+        filter.in && among(filter.in),
+        filter.not_in && `not ${among(filter.not_in)}`,
+        filter.from !== undefined && `${value} >= ${literal(filter.from)}`,
+        filter.to !== undefined && `${value} <= ${literal(filter.to)}`,
+        filter.contains !== undefined && `strpos(lower(${value}), lower(${literal(filter.contains)})) > 0`,
+      ].filter(Boolean);
+    });
+    return ["true", ...conditions].join(" and ");
+  }
+
+  function figure(key, scope) {
+    const { agg, column, percentile, where, ratio } = measures[key];
+    if (ratio)
+      return `(${figure(ratio.num, ratio.num_scope)})::float8 / nullif((${figure(ratio.den, ratio.den_scope)})::float8, 0)`;
+    const aggregate = `${AGGREGATE_SQL[agg](column, percentile)} filter (where ${passes(where)})`;
+    return scope === "all" ? `(select ${aggregate} from t)` : aggregate;
+  }
+
+  const isExact = (key) =>
+    EXACT.includes(measures[key].agg) && !(measures[key].agg === "sum" && types[measures[key].column] === "float8");
+  const typeOf = (key) =>
+    measures[key].agg?.startsWith("count") || measures[key].ratio ? "numeric" : types[measures[key].column];
+
+  function position(name) {
+    const { domains } = dimensions[name] ?? {};
+    const declared = domains?.map((value, index) => `when ${member(name)} = ${literal(value)} then ${index}`);
+    return declared ? [`case ${declared.join(" ")} else 999 end`, member(name)] : [member(name)];
+  }
+
+  /** Doubles are compared to 1e-9 of the figure, or to what rounding their inputs may cost where those cancel. */
+  function expectSame(actual, expected, type, exact, size, where) {
+    if (expected === null || actual === null) expect(actual, where).toBe(expected);
+    else if (type === "boolean") expect(String(actual), where).toBe(expected);
+    else if (type !== "numeric" && type !== "float8") expect(actual, where).toBe(expected);
+    else if (exact && type === "float8") expect(actual, where).toBe(Number(expected) + 0);
+    else if (exact) {
+      const digits = expected.includes(".") ? expected.replace(/\.?0*$/, "") : expected;
+      const plain =
+        typeof actual === "number"
+          ? actual.toLocaleString("en", { useGrouping: false, maximumSignificantDigits: 21 })
+          : actual;
+      expect(plain, where).toBe(digits);
+    } else expect(Math.abs(actual - expected), where).toBeLessThanOrEqual(1e-9 * Math.abs(expected) + 1e-13 * size);
+  }
+
+  async function check(pageFilters, query, result) {
+    const { by = [], measures: keys, sort, limit = 10_000, other } = query;
+    const own = Object.keys(query.filters ?? {}).map((name) => name.split(":")[0]);
+    const kept = Object.entries(pageFilters).filter(([name]) => !own.includes(name.split(":")[0]));
+    const where = passes({ ...Object.fromEntries(kept), ...query.filters });
+    const [, sorted, direction] = /^(.*):(asc|desc)$/.exec(sort) ?? [];
+    const sortedBy = !sort
+      ? []
+      : measures[sorted]
+        ? [figure(sorted)]
+        : [`${member(sorted)} is null`, ...position(sorted)];
+    const order = [
+      ...sortedBy.map((each) => (each.endsWith(" is null") ? each : `${each} ${direction} nulls last`)),
+      ...by.flatMap(position),
+    ];
+    const sizeOf = (key) => {
+      const { agg, column } = measures[key];
+      const roundsInputs =
+        types[column] === "float8" ? ["sum", "avg", "median", "percentile_cont"] : ["median", "percentile_cont"];
+      if (roundsInputs.includes(agg)) return `max(abs(${column}))::float8`;
+      // PostgreSQL's variance of equal doubles is rounding noise, not zero.
+      if (types[column] === "float8" && agg === "stddev") return `max(abs(${column}))`;
+      return types[column] === "float8" && agg === "variance" ? `max(abs(${column})) ^ 2 * 1e-13` : "0";
+    };
+    const figures = ["count(*)", ...keys.flatMap((key) => [`(${figure(key)})::text`, sizeOf(key)])];
+    const grouped = `from t where ${where} ${by.length > 0 ? `group by ${by.map(member)} order by ${order}` : ""}`;
+    const rows = await sql
+      .unsafe(`select ${[...by.map((name) => `${member(name)}::text as m`), ...figures]} ${grouped}`)
+      .values();
+
+    const context = JSON.stringify({ pageFilters, query });
+    const expectFigures = (actual, expected) => {
+      for (const [index, key] of keys.entries()) {
+        const where = `${key} ${JSON.stringify(measures[key])} in ${context}`;
+        expectSame(
+          actual[key],
+          expected[1 + 2 * index],
+          typeOf(key),
+          isExact(key),
+          Number(expected[2 + 2 * index]),
+          where,
+        );
+      }
+    };
+    expect(result.total_rows, context).toBe(rows.length);
+    expect(result.rows.length, context).toBe(Math.min(limit, rows.length));
+    for (const [index, actual] of result.rows.entries()) {
+      for (const [level, name] of by.entries()) {
+        const key = name.split(":")[0];
+        expectSame(actual[key], rows[index][level], types[key], true, 0, `${key} of row ${index} in ${context}`);
+      }
+      expectFigures(actual, rows[index].slice(by.length));
+    }
+
+    if (!other || rows.length <= limit) return expect(result.other, context).toBeUndefined();
+    const shown = rows
+      .slice(0, limit)
+      .map((row) =>
+        by.map((name, level) => `${member(name)} is not distinct from ${literal(row[level])}`).join(" and "),
+      );
+    const [rest] = await sql.unsafe(`select ${figures} from t where ${where} and not (${shown.join(" or ")})`).values();
+    expectFigures(result.other, rest);
+  }
+
+  return { check, isExact };
+}
