@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import postgres from "postgres";
 import { cachePath, postgresBinaries } from "../test/support/postgres-binaries.ts";
@@ -34,7 +34,8 @@ export async function copyWithPsql(databaseUrl: string, sql: string): Promise<vo
   const env = { ...process.env, PGPASSWORD: decodeURIComponent(url.password) };
   url.password = "";
   const args = ["--no-psqlrc", "--command", `copy (${sql}) to stdout`, url.href];
-  const beside = join(postgresBinaries(), "psql");
+  // The psql on PATH may be a wrapper script, whose start would count as copying.
+  const beside = join(realpathSync(join(postgresBinaries(), "initdb")), "..", "psql");
   const psql = spawn(existsSync(beside) ? beside : "psql", args, { env, stdio: ["ignore", "ignore", "inherit"] });
   const [status] = await once(psql, "exit");
   if (status !== 0) throw new Error(`psql exited with status ${status}`);

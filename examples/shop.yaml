@@ -65,13 +65,14 @@ tiles:
     sort: revenue:desc
     limit: 8
     other: true
-    w: 8
+    w: 12
+
   - type: text
-    w: 4
+    w: 12
     body: |
       ### Make it yours
 
-      This page is `examples/shop.yaml`. Change it, and run `islet publish examples/shop.yaml --wait`.
+      This page is `examples/shop.yaml`. Change it, and run `npx islet publish examples/shop.yaml --wait`.
 
       Every figure is worked out from the orders that pass your filters. A customer who buys three products
       counts once in **Customers**, and once in **Other**.
