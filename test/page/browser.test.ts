@@ -124,6 +124,15 @@ describe("a shop", () => {
     expect((await rows(page, "Months"))[0]).toEqual(["Jan 2024", january]);
   });
 
+  test("a chart's members can be chosen from the keyboard, in its table of values", async () => {
+    const page = await open(url);
+    await tile(page, "Months").getByRole("button", { name: "Show values as a table" }).waitFor();
+    await tile(page, "Months").getByRole("button", { name: "Show values as a table" }).press("Enter");
+    for (const key of ["Tab", "Tab", "Enter"]) await page.keyboard.press(key);
+    await eventually(() => figure(page, "Revenue")).toBe(await revenueWhere("day < '2024-01-01'"));
+    expect(await page.locator("[aria-pressed=true]:focus").innerText()).toBe("Dec 2023");
+  });
+
   test("20,000 members are searched on the server, from the keyboard", async () => {
     const page = await open(url);
     await page.getByRole("button", { name: "Product All" }).press("Enter");
@@ -291,9 +300,9 @@ describe("awkward data", () => {
   test("markup stays text, in tooltips, menus and links too", async () => {
     const page = await open(url);
     await tile(page, "Tags").locator(".plot svg").waitFor();
-    await tile(page, "Tags")
-      .locator(".plot")
-      .hover({ position: { x: 300, y: 95 } });
+    const plot = tile(page, "Tags").locator(".plot");
+    const { width, height } = await plot.boundingBox();
+    await plot.hover({ position: { x: width * 0.7, y: (height * 1.5) / 4 } });
     await eventually(() => page.locator(".tip").innerText()).toMatch(/^<\/script><img[\s\S]+<\/script><img/);
     await choose(page, "Tag", MARKUP);
     await eventually(() => figure(page, "Amount")).toBe("8");

@@ -60,3 +60,11 @@ test("a pair that a cut result lacks is unknown, not 0", () => {
   expect(series.map(({ values }) => values)).toEqual([[1], [undefined]]);
   expect(notes.join()).toContain("is cut");
 });
+
+test.each([
+  [{ state: "updating" }, "Updating"],
+  [{ state: "failed" }, "No data yet"],
+  [{ stale: true }, "may be out of date"],
+])("a status of %j says so without a script", (changes, words) => {
+  expect(renderPage({ view: viewWith([kpi("revenue")]), status: { ...status, ...changes } })).toContain(words);
+});

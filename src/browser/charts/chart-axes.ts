@@ -12,6 +12,8 @@ export const CHARACTER_PX = 6.6;
 const VALUE_AXIS_PX = 56;
 const PANEL_TITLE_PX = 24;
 const MIN_SLOT_PX = 14;
+/** A label that can show this much of itself stays level. */
+const LEVEL_LABEL_PX = 90;
 const MAX_BAR_LABEL = 8;
 
 export interface Layout extends Canvas {
@@ -30,15 +32,34 @@ function rowLabelPx({ data, width }: Layout): number {
   return Math.min(longestLabelPx(data) + 8, width * 0.38);
 }
 
+/** Labels at least `apart` periods from each other, in steps that fit a year. NULL and Other, at the end, are named. */
+function labelledPeriods({ categories, x }: ChartData, apart: number): (index: number) => boolean {
+  const step = x.grain === "month" ? ([1, 2, 3, 4, 6].find((n) => n >= apart) ?? Math.ceil(apart / 12) * 12) : apart;
+  const periods = categories.filter(({ member }) => member).length;
+  const last = periods < categories.length ? periods - apart : periods;
+  return (index) => index >= periods || (index % step === 0 && index <= last);
+}
+
+/** Room for the longest tick of any panel, which is about as long as twice its largest value. */
+function valueAxisPx({ data, locale }: Layout): number {
+  const ticks = data.series.map(({ values, measure }) => {
+    const largest = Math.max(...values.map((value) => Math.abs(Number(value ?? 0))));
+    return formatTick(Number((2 * largest).toPrecision(2)), measure.unit, locale).length;
+  });
+  return Math.max(VALUE_AXIS_PX, 16 + CHARACTER_PX * Math.max(...ticks));
+}
+
 /** Labels of columns stand level where they fit, and else lean, since skipping one would leave a bar unnamed. */
 function columnLabels({ data, width, bars }: Layout): { options: object; heightPx: number } {
   const slot = (width - VALUE_AXIS_PX) / data.categories.length;
   const longest = longestLabelPx(data);
   if (data.timeAxis) {
     const every = Math.ceil((longest + (bars ? 8 : 24)) / slot);
-    return { options: { interval: every - 1, hideOverlap: true }, heightPx: 26 };
+    return { options: { interval: labelledPeriods(data, every), hideOverlap: true }, heightPx: 26 };
   }
-  if (longest + 4 <= slot) return { options: { interval: 0 }, heightPx: 26 };
+  if (Math.min(longest, LEVEL_LABEL_PX) + 4 <= slot) {
+    return { options: { interval: 0, width: slot - 4, overflow: "truncate" }, heightPx: 26 };
+  }
   const lengthPx = Math.min(longest, 96);
   const options = { interval: slot < MIN_SLOT_PX ? "auto" : 0, rotate: 45, width: lengthPx, overflow: "truncate" };
   return { options, heightPx: 20 + lengthPx * Math.SQRT1_2 };
@@ -57,7 +78,7 @@ export function grids(layout: Layout): GridComponentOption[] {
     }
     const each = (height - columnLabels(layout).heightPx) / count;
     // One panel fits itself to its labels; several need the same left edge.
-    const left = count > 1 ? VALUE_AXIS_PX : 0;
+    const left = count > 1 ? valueAxisPx(layout) : 0;
     const outerBounds = { left: 0, right: 0, top: 0, bottom: 0 };
     return {
       left,

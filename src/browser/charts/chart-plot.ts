@@ -34,7 +34,7 @@ function bars(layout: Layout, series: Series, panel: Series[]): BarSeriesOption 
     },
     data: positions(series).map((value, index) => {
       const { member, chosen } = data.categories[index];
-      const color = member === undefined && data.series.length === 1 ? "other" : `series-${series.color}`;
+      const color = member === undefined && data.series.length === 1 ? "other" : series.color;
       return {
         value,
         itemStyle: { color: paint.color(color, data.comparing && !chosen ? FADED : 1), borderRadius: 2.5 },
@@ -58,7 +58,7 @@ function lines(layout: Layout, series: Series, filled: boolean): LineSeriesOptio
 }
 
 function line({ data, paint }: Layout, series: Series, filled: boolean): LineSeriesOption {
-  const color = (opacity?: number): string => paint.color(`series-${series.color}`, opacity);
+  const color = (opacity?: number): string => paint.color(series.color, opacity);
   const values = positions(series);
   const wash = [
     { offset: 0, color: color(data.series.length > data.panels.length ? 0.14 : 0.26) },

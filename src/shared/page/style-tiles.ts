@@ -1,6 +1,6 @@
 export const TILE_RULES = `
 .tile { display: flex; flex-direction: column; min-width: 0; }
-.tile:not(.filter, .text.full) { padding: calc(var(--pad) - 4px) var(--pad); border: 1px solid var(--line); border-radius: 12px; background: var(--card); }
+.figures { padding: calc(var(--pad) - 4px) var(--pad); border: 1px solid var(--line); border-radius: 12px; background: var(--card); }
 .tile > header { display: flex; justify-content: space-between; align-items: start; gap: 8px; margin-bottom: 10px; }
 .tile h2 { font-size: 14.5px; font-weight: 600; letter-spacing: -0.006em; overflow-wrap: anywhere; }
 .body { display: flex; flex: 1; flex-direction: column; min-width: 0; }
@@ -14,14 +14,18 @@ export const TILE_RULES = `
 .kpi .body { flex: none; container-type: inline-size; }
 .kpi .empty { min-height: 40px; place-content: center start; text-align: start; }
 .kpi .note { margin-top: 2px; }
-.figure { font-size: clamp(14px, 158cqi / max(var(--length), 8), 32px); font-weight: 620; font-variant-numeric: tabular-nums; line-height: 40px; letter-spacing: -0.025em; overflow-wrap: anywhere; }
+.figure { align-content: center; min-height: 40px; font-size: clamp(11px, 158cqi / max(var(--length), 8), 32px); font-weight: 620; font-variant-numeric: tabular-nums; line-height: 1.2; letter-spacing: -0.025em; overflow-wrap: anywhere; }
 
 .scroll { max-height: var(--height, 480px); overflow: auto; scrollbar-width: thin; }
+/* A figure cut by the edge must not read as a smaller one, so the edge fades while there is more to scroll to. */
+@supports (animation-timeline: scroll()) { .scroll { animation: more-to-come linear; animation-timeline: scroll(self inline); } }
+@keyframes more-to-come { 0%, 98% { mask-image: linear-gradient(to left, transparent 8px, #000 56px); } }
 table { width: 100%; border-spacing: 0; font-size: 13px; }
 th, td { padding: var(--row) 12px; border-bottom: 1px solid var(--grid); font-weight: 400; text-align: start; }
 tr > :first-child { padding-inline-start: 0; }
 tr > :last-child { padding-inline-end: 0; }
 tbody th { min-width: 9em; overflow-wrap: anywhere; }
+@media (max-width: 520px) { th, td { padding-inline: 7px; } }
 td, .number { text-align: end; }
 td { font-variant-numeric: tabular-nums; white-space: nowrap; }
 thead th { position: sticky; top: 0; border-color: var(--line); background: var(--card); color: var(--muted); font-size: 12px; font-weight: 500; vertical-align: bottom; }
@@ -41,11 +45,12 @@ th button:hover, th [aria-pressed="true"] { color: var(--accent-ink); text-decor
 .toggle:hover, .toggle[aria-pressed="true"] { background: var(--accent-wash); color: var(--accent-ink); }
 .toggle svg { display: block; width: 16px; height: 16px; fill: none; stroke: currentColor; stroke-width: 1.2; }
 .legend { display: flex; flex-wrap: wrap; gap: 2px 14px; margin: -4px 0 8px; padding: 0; color: var(--muted); font-size: 12px; list-style: none; overflow-wrap: anywhere; }
-.swatch { display: inline-block; width: 9px; height: 9px; margin-inline-end: 6px; border-radius: 2.5px; }
+.swatch { display: inline-block; print-color-adjust: exact; width: 9px; height: 9px; margin-inline-end: 6px; border-radius: 2.5px; }
 .tip { max-width: 300px; padding: 8px 12px; border: 1px solid var(--line); border-radius: 8px; background: var(--card); box-shadow: var(--shadow); color: var(--ink); font: 12.5px/1.6 var(--font); white-space: normal; overflow-wrap: anywhere; }
 .tip p { display: flex; justify-content: space-between; gap: 20px; }
 .tip b { font-weight: 600; font-variant-numeric: tabular-nums; }
 
+.text { padding: calc(var(--pad) - 3px) 8px; }
 .text.full { padding: 6px 2px 0; }
 .prose { max-width: 90ch; overflow-wrap: anywhere; }
 .prose > * { margin: 0; }

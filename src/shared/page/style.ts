@@ -29,10 +29,12 @@ h1 + p { max-width: 80ch; margin-top: 6px; color: var(--muted); }
 @keyframes spin { to { rotate: 360deg; } }
 
 #tiles { display: flex; flex-direction: column; gap: var(--gap); }
-.grid { display: grid; grid-template-columns: repeat(12, minmax(0, 1fr)); gap: var(--gap); }
-.grid > * { grid-column: span var(--w); }
+.grid { display: flex; flex-wrap: wrap; gap: var(--gap); }
+.grid > * { flex: var(--w) 0 calc((100% + var(--gap)) * var(--w) / 12 - var(--gap) - 0.05px); }
+/* Tiles widen to fill a row that ends early, except the last row, where this takes the rest. */
+.grid::after { content: ""; flex: 99999 0 0; margin-inline-start: calc(-1 * var(--gap)); }
 @media (max-width: 900px) {
-  .grid { display: flex; flex-wrap: wrap; }
+  .grid::after { display: none; }
   .grid > * { flex: 1 1 100%; }
   .grid > .narrow { flex-basis: 300px; }
   .grid > .kpi { flex-basis: 40%; }
@@ -44,7 +46,7 @@ h1 + p { max-width: 80ch; margin-top: 6px; color: var(--muted); }
 @keyframes sweep { from { translate: -100%; } to { translate: 340%; } }
 .unanswered .figures .body { border-radius: 6px; background: var(--grid); opacity: 1; }
 .unanswered .figures .body *, html:not(.live).unanswered .bar { visibility: hidden !important; }
-@media (prefers-reduced-motion) { *, ::before { animation: none !important; } }
+@media (prefers-reduced-motion) { .spinner, #tiles::before { animation: none !important; } }
 @media print { .tile { break-inside: avoid; } .toggle, .link { display: none !important; } }
 `;
 

@@ -10,7 +10,7 @@ const FONT_STACKS = new Map([
 
 /** For light and for dark. Neighbours differ in lightness as well as hue, and red never has to be told from green. */
 const PALETTE = [
-  ["var(--accent)", "var(--accent)"],
+  ["#3565d6", "#6191ff"],
   ["#e8962e", "#f0a94b"],
   ["#2fa99a", "#4cc4b3"],
   ["#a8326e", "#d9659f"],

@@ -19,8 +19,8 @@ export interface Category {
 export interface Series {
   label: string;
   measure: MeasureView;
-  /** A place in the palette. */
-  color: number;
+  /** A custom property of the theme. A lone series has the accent, which among others could match one of theirs. */
+  color: string;
   /** One for each category. Undefined: not in the results, so not known. */
   values: (Value | undefined)[];
 }
@@ -120,7 +120,7 @@ export function chartData(tile: ChartTile, results: Result[], page: PageContext)
     series = names.map((name, index) => ({
       label: seriesLabel(name),
       measure,
-      color: colors[index],
+      color: `series-${colors[index]}`,
       values: categories.map(({ member }) =>
         member === undefined ? other?.([name], measure) : pair([member, name], measure),
       ),
@@ -128,10 +128,10 @@ export function chartData(tile: ChartTile, results: Result[], page: PageContext)
   } else {
     // A limit cuts only the ends of a time axis, so a period missing between them is empty.
     const figure = lookUp(axis, [x.key], true);
-    series = measures.map((measure, color) => ({
+    series = measures.map((measure, place) => ({
       label: measure.label,
       measure,
-      color,
+      color: measures.length > 1 ? `series-${place}` : "accent",
       values: categories.map(({ member }) =>
         member === undefined ? axis.other?.[measure.key] : figure([member], measure),
       ),

@@ -23,8 +23,8 @@ function naturalHeight(tile: ChartTile, { categories, panels }: ChartData): numb
   return Math.max(260, 30 + categories.length * (14 + 10 * barsInGroup));
 }
 
-export function swatch(color: number): Html {
-  return html`<i class="swatch" style="background:var(--series-${color})"></i>`;
+export function swatch(color: string): Html {
+  return html`<i class="swatch" style="background:var(--${color})"></i>`;
 }
 
 function legend(tile: ChartTile, { series }: ChartData): Html | undefined {

@@ -5,6 +5,7 @@ type Decimal = number | string;
 
 /** The most that every engine's Intl accepts. */
 const MAX_DECIMALS = 20;
+const SCIENTIFIC_BELOW = 1e-6;
 
 // Making a format costs far more than using one, and a page needs few.
 const formats = new Map<string, Intl.NumberFormat>();
@@ -34,23 +35,25 @@ function write(value: Decimal, unit: Unit | undefined, locale: string, options: 
   return format.format(`${digits}e${exponent}` as Intl.StringNumericLiteral);
 }
 
-function rounding(unit: Unit | undefined): Options {
+function rounding(value: Decimal, unit: Unit | undefined): Options {
   const notation = unit?.compact ? "compact" : "standard";
   if (unit?.decimals !== undefined) {
     return { notation, minimumFractionDigits: unit.decimals, maximumFractionDigits: unit.decimals };
   }
   if (unit?.compact) return { notation, maximumSignificantDigits: 3 };
   if (unit?.kind === "percent") return { minimumFractionDigits: 1, maximumFractionDigits: 1 };
-  return unit?.kind === "currency" ? {} : { maximumFractionDigits: 2 };
+  if (unit?.kind === "currency") return {};
+  const size = Math.abs(Number(value));
+  return size < 1 && size >= SCIENTIFIC_BELOW ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 2 };
 }
 
 /** A figure as its unit asks. One that would round to zero shows its first digits instead. */
 export function formatNumber(value: Decimal, unit: Unit | undefined, locale: string): string {
-  const options = rounding(unit);
+  const options = rounding(value, unit);
   const text = write(value, unit, locale, options);
   const isZero = !/[1-9]/.test(scaled(value, unit).digits);
   if (isZero || text !== write(0, unit, locale, options)) return text;
-  const notation = Math.abs(Number(value)) < 1e-6 ? "scientific" : "standard";
+  const notation = Math.abs(Number(value)) < SCIENTIFIC_BELOW ? "scientific" : "standard";
   return write(value, unit, locale, { notation, maximumSignificantDigits: 2 });
 }
 
