@@ -1,4 +1,4 @@
-import { Flights } from "../../src/workers/read/flights.ts";
+import { Flights } from "../../src/shared/flights.ts";
 
 const flights = new Flights<string>();
 const arrivals = new Map<string, number>();

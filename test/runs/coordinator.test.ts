@@ -108,11 +108,12 @@ describe("runs", () => {
     expect(world.alarmAt).toBeNull();
   });
 
-  test("heartbeats keep an attempt going and show its rows", async () => {
+  test("heartbeats keep an attempt going, also across the object's restarts, and show its rows", async () => {
     const world = new World();
     await world.object.sync(wanted(1));
     const { attempt } = await world.begin();
     for (let second = 1; second <= 600; second++) {
+      if (second % 100 === 0) world.restart();
       await world.pass(1000);
       expect(await world.object.heartbeat(attempt, second)).toBe(true);
     }
@@ -124,7 +125,7 @@ describe("runs", () => {
     await world.object.sync(wanted(1));
     const first = await world.begin();
     world.restart();
-    await world.pass(20_000);
+    await world.pass(9000);
     const second = await world.begin();
     expect(second.job.snapshot).not.toBe(first.job.snapshot);
     await world.object.finish(first.attempt, captured());

@@ -17,4 +17,8 @@ describe("the R2 sink, in workerd", () => {
   test.each(Object.keys(SINK_CASES))("%s", async (name) => {
     expect(await worker.text(encodeURIComponent(name))).toBe("passed");
   });
+
+  test("a sweep takes all under its prefix and nothing else", async () => {
+    expect(await worker.text("sweep")).toBe("sweep/10/kept");
+  });
 });

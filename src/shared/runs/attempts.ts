@@ -61,14 +61,23 @@ export function finishAttempt(state: State, attempt: Attempt, outcome: Outcome, 
   }
 }
 
+/** What restarted the object has most likely ended its attempt too, which now has one check to show otherwise. */
+export function doubtAttempt({ active }: State): void {
+  if (active?.begun) active.unanswered = Math.max(active.unanswered, patience(active) - 1);
+}
+
+/** Each attempt is given longer, in case the last was only slow. */
+function patience(run: ActiveRun): number {
+  return SILENT_CHECKS * run.attempt;
+}
+
 /** Restarts a silent attempt. Returns the message to send, if one is due. */
 export function checkAttempt(state: State, now: number): Attempt | undefined {
   const run = state.active;
   if (!run || !state.target || now < run.checkAt) return undefined;
   if (run.begun) {
     run.checkAt = now + CHECK_MS;
-    // Each attempt is given longer, in case the last was only slow.
-    if (++run.unanswered <= SILENT_CHECKS * run.attempt) return undefined;
+    if (++run.unanswered <= patience(run)) return undefined;
     retryOrFail(state, run, now, [interrupted(`The refresh stopped without a result ${MAX_ATTEMPTS} times.`)]);
   } else if (run.unanswered < MAX_SENDS) {
     run.checkAt = now + Math.min(CHECK_MS * 2 ** run.unanswered++, MAX_RESEND_MS);

@@ -4,7 +4,7 @@ import { checkFormat } from "../storage/format.ts";
 import { POINTER_REUSE_MS, type Pointer } from "../storage/pointer.ts";
 import { withRetries } from "../storage/retry.ts";
 import type { Attempt, AttemptApi, Job, Outcome } from "./attempt-api.ts";
-import { beginAttempt, checkAttempt, finishAttempt, noteHeartbeat } from "./attempts.ts";
+import { beginAttempt, checkAttempt, doubtAttempt, finishAttempt, noteHeartbeat } from "./attempts.ts";
 import type { DashboardApi, DashboardStatus, Run, Wanted } from "./dashboard-api.ts";
 import { pointerOf, runsOf, statusOf } from "./projections.ts";
 import { requestRun } from "./run-lifecycle.ts";
@@ -41,6 +41,7 @@ export class Coordinator implements DashboardApi, AttemptApi {
 
   constructor(private readonly effects: Effects) {
     this.state = checkFormat(effects.load() ?? initialState(), "A dashboard's state");
+    doubtAttempt(this.state);
   }
 
   async sync({ view, extracts, ...target }: Wanted): Promise<DashboardStatus> {

@@ -1,25 +1,16 @@
 import { type Context, Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import { problemResponse } from "../../shared/http/errors.ts";
 import { refusal } from "../../shared/problems.ts";
 import { Isolate } from "./isolate.ts";
 import { pageResponse } from "./page.ts";
 import { queryResponse } from "./query.ts";
+import { readQueryBody } from "./query-body.ts";
 import { readerHeaders } from "./reader-headers.ts";
 import { type LinkRequest, readerStatus, startVisit } from "./visit.ts";
 
 interface ReadEnv {
   Bindings: { SNAPSHOTS: R2Bucket; API: Fetcher; ASSETS: Fetcher };
 }
-
-const MAX_QUERY_BYTES = 512 * 1024;
-
-const queryLimit = bodyLimit({
-  maxSize: MAX_QUERY_BYTES,
-  onError: () => {
-    throw refusal(413, "too_large", `A query may be ${MAX_QUERY_BYTES / 1024} KiB at most.`);
-  },
-});
 
 function linkRequest(c: Context<ReadEnv>): LinkRequest {
   return { link: c.req.param("link") ?? "", url: c.req.url, bucket: c.env.SNAPSHOTS, context: c.executionCtx };
@@ -34,8 +25,8 @@ function createApp(isolate: Isolate): Hono<ReadEnv> {
       return Response.json(readerStatus(pointer));
     })
     .get("/d/:link/query", (c) => queryResponse(isolate, linkRequest(c), c.req.raw, c.req.query("q")))
-    .post("/d/:link/query", queryLimit, async (c) =>
-      queryResponse(isolate, linkRequest(c), c.req.raw, await c.req.text()),
+    .post("/d/:link/query", async (c) =>
+      queryResponse(isolate, linkRequest(c), c.req.raw, await readQueryBody(c.req.raw)),
     )
     .all("/d/*", () => {
       throw refusal(404, "not_found", "A link answers GET, GET /status, and GET or POST /query.");

@@ -1,0 +1,189 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { createDatabase, type TestDatabase } from "../support/postgres.ts";
+import { type Stack, startStack } from "../support/stack.ts";
+import { connect, salesSpec, TestDashboard } from "./dashboards.ts";
+import { gatedTable } from "./gated-table.ts";
+
+const FIRST_TOTALS = { sales: 3, revenue: 4030.5 };
+
+let stack: Stack;
+let database: TestDatabase;
+
+beforeAll(async () => {
+  database = await createDatabase();
+  stack = await startStack({ vars: { MAX_PARQUET_ROWS: "50000", MAX_PARQUET_BYTES: "100000" } });
+  await connect(stack, database.url);
+});
+
+afterAll(async () => {
+  await stack?.stop();
+  await database?.drop();
+});
+
+async function landed(name: string, changes?: object, datasetChanges?: object) {
+  const table = await gatedTable(database, name);
+  const dashboard = new TestDashboard(stack, name);
+  await dashboard.land(salesSpec(table.statement, changes, datasetChanges));
+  return { table, dashboard };
+}
+
+test("a publish reads Updating until its run lands", async () => {
+  const table = await gatedTable(database, "first");
+  const open = await table.shut();
+  const dashboard = new TestDashboard(stack, "first");
+  expect(await dashboard.publish(salesSpec(table.statement))).toMatchObject({ state: "updating" });
+  expect(await dashboard.page()).toContain("<h2>Updating");
+  expect(await dashboard.readerStatus()).toEqual({
+    state: "updating",
+    version: 1,
+    snapshot: null,
+    refreshed_at: null,
+    stale: false,
+  });
+  const early = await dashboard.ask({ queries: [{ measures: ["sales"] }] });
+  expect([early.status, (await early.json()).code]).toEqual([409, "updating"]);
+  await table.untilWaiting();
+  expect(await dashboard.runs()).toMatchObject([{ status: "running", finished_at: null }]);
+
+  await open();
+  expect(await dashboard.ended()).toMatchObject({ status: "landed", rows: 3, problems: [] });
+  expect(await dashboard.page()).toContain("4030.5");
+  expect(await dashboard.totals()).toEqual(FIRST_TOTALS);
+  const { snapshot, refreshed_at } = await dashboard.readerStatus();
+  expect(await dashboard.call("GET")).toMatchObject({ state: "ready", live_version: 1, snapshot, refreshed_at });
+});
+
+test("overlapping refreshes fold into one more, and count 3 rows", async () => {
+  const { table, dashboard } = await landed("overlap");
+  const open = await table.shut();
+  const first = await dashboard.refresh();
+  await table.untilWaiting();
+  const later = await Promise.all([dashboard.refresh(), dashboard.refresh(), dashboard.refresh()]);
+  expect(new Set([first, ...later]).size).toBe(2);
+  await open();
+  await dashboard.ended();
+  expect((await dashboard.runs()).map((run) => run.status)).toEqual(["landed", "landed", "landed"]);
+  expect(await dashboard.totals()).toEqual(FIRST_TOTALS);
+});
+
+test("a failed run leaves the last figures up, and readers never see its error", async () => {
+  const { dashboard } = await landed("failing");
+  await database.sql`alter table failing rename to hidden`;
+  await dashboard.refresh();
+  expect(await dashboard.ended()).toMatchObject({
+    status: "failed",
+    problems: [{ code: "sql", path: "/datasets/main/sql", message: expect.stringContaining("does not exist") }],
+  });
+  expect(await dashboard.readerStatus()).toMatchObject({ state: "ready", stale: true });
+  expect(await dashboard.totals()).toEqual(FIRST_TOTALS);
+  expect(await dashboard.page()).not.toMatch(/does not exist|pass_failing/);
+
+  await database.sql`alter table hidden rename to failing`;
+  await dashboard.land();
+  expect(await dashboard.readerStatus()).toMatchObject({ stale: false });
+});
+
+test("no rows are held back unless forced", async () => {
+  const { dashboard } = await landed("emptied");
+  await database.sql`delete from emptied`;
+  await dashboard.refresh();
+  expect(await dashboard.ended()).toMatchObject({ status: "held", problems: [{ code: "no_rows" }] });
+  expect(await dashboard.totals()).toEqual(FIRST_TOTALS);
+  await dashboard.refresh({ force: true });
+  expect(await dashboard.ended()).toMatchObject({ status: "landed", rows: 0 });
+  expect(await dashboard.totals()).toEqual({ sales: 0, revenue: null });
+});
+
+test.each([
+  ["parquet_rows", "select 'eu', 1 from generate_series(1, 49998)"],
+  ["parquet_bytes", "select md5(n::text), n from generate_series(1, 20000) n"],
+])("past a ceiling the run fails with %s", async (code, rows) => {
+  const table = await gatedTable(database, code);
+  const dashboard = new TestDashboard(stack, code.replace("_", "-"));
+  await dashboard.land(salesSpec(table.statement));
+  await database.sql.unsafe(`insert into ${code} ${rows}`);
+  await dashboard.refresh();
+  expect(await dashboard.ended()).toMatchObject({ status: "failed", problems: [{ code }] });
+  expect(await dashboard.totals()).toEqual(FIRST_TOTALS);
+});
+
+test("a first run that fails leaves the state failed", async () => {
+  const dashboard = new TestDashboard(stack, "never");
+  await dashboard.publish(salesSpec("select 'eu' as region, n as amount from generate_series(1, 50001) n"));
+  await dashboard.ended();
+  expect(await dashboard.call("GET")).toMatchObject({ state: "failed", snapshot: null });
+  expect(await dashboard.readerStatus()).toMatchObject({ state: "failed" });
+  expect(await dashboard.page()).not.toMatch(/<h2>Updating|parquet_rows/);
+});
+
+test("a version over the same data is live at once, with no run and no old answer", async () => {
+  const sales = { agg: "count" };
+  const revenue = { agg: "sum", column: "amount" };
+  const share = (num: string, den: string) => ({ measures: { sales, revenue, share: { ratio: { num, den } } } });
+  const { table, dashboard } = await landed("retitled", {}, share("sales", "sales"));
+  const askShare = async () => (await (await dashboard.ask({ queries: [{ measures: ["share"] }] })).json()).results[0];
+  expect((await askShare()).rows).toEqual([{ share: 1 }]);
+  await dashboard.page();
+
+  const report = await dashboard.publish(salesSpec(table.statement, { title: "Takings" }, share("revenue", "sales")));
+  expect(report).toMatchObject({ version: 2, state: "ready" });
+  expect(await dashboard.page()).toContain("<h1>Takings");
+  expect((await askShare()).rows).toEqual([{ share: 1343.5 }]);
+  expect(await dashboard.runs()).toHaveLength(1);
+});
+
+test("the old version serves until new data lands, and a superseded statement is stopped", async () => {
+  const { table, dashboard } = await landed("changed");
+  const { snapshot } = await dashboard.readerStatus();
+  const open = await table.shut();
+  await dashboard.publish(salesSpec(`${table.statement} and region = 'us'`, { title: "Second" }));
+  await table.untilWaiting();
+  expect(await dashboard.call("GET")).toMatchObject({ version: 2, live_version: 1, state: "ready" });
+  expect(await dashboard.page()).toContain("<h1>Sales");
+  expect(await dashboard.totals()).toEqual(FIRST_TOTALS);
+
+  await dashboard.land(salesSpec("select region, amount from changed where region = 'eu'", { title: "Third" }));
+  await table.untilWaiting(0);
+  await open();
+  expect((await dashboard.runs()).map((run) => run.status)).toEqual(["landed", "superseded", "landed"]);
+  expect(await dashboard.totals()).toEqual({ sales: 2, revenue: 30 });
+  expect((await dashboard.ask({ snapshot, queries: [{ measures: ["sales"] }] })).status).toBe(410);
+});
+
+test("a member outside domains lands, with a warning on the run", async () => {
+  const { dashboard } = await landed("domains", {}, { dimensions: { region: { domains: ["eu", "us"] } } });
+  await database.sql`insert into domains values ('mars', 1)`;
+  expect((await dashboard.land()).problems).toMatchObject([{ message: expect.stringContaining("mars") }]);
+});
+
+test("the schedule is kept in the dashboard's zone", async () => {
+  const source = { connection: "shop", schedule: "30 6 * * *", timezone: "Asia/Kathmandu" };
+  const { dashboard } = await landed("scheduled", { source });
+  expect((await dashboard.call("GET")).next_refresh_at).toMatch(/T00:45:00/);
+});
+
+test("a spec larger than a queue message or a stored row lands", async () => {
+  const table = await gatedTable(database, "large");
+  const spec = salesSpec(`${table.statement} -- ${"€".repeat(99_000)}`);
+  const datasets = Object.fromEntries([..."abcdefgh"].map((key) => [key, spec.datasets.main]));
+  const dashboard = new TestDashboard(stack, "large");
+  expect(await dashboard.land({ ...spec, datasets })).toMatchObject({ rows: 24 });
+});
+
+test("a delete closes the link and stops its run, and the slug starts afresh", async () => {
+  const { table, dashboard } = await landed("deleted");
+  const open = await table.shut();
+  await dashboard.refresh();
+  await table.untilWaiting();
+  const oldLink = dashboard.url;
+  await dashboard.page();
+  await dashboard.call("DELETE");
+  for (const path of ["", "/status"]) expect((await fetch(oldLink + path)).status).toBe(404);
+  expect((await dashboard.ask({ queries: [{ measures: ["sales"] }] })).status).toBe(404);
+  await table.untilWaiting(0);
+  await open();
+
+  await dashboard.land(salesSpec(table.statement));
+  expect(await dashboard.runs()).toHaveLength(1);
+  expect((await fetch(oldLink)).status).toBe(404);
+});
