@@ -4,6 +4,7 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     globalSetup: ["test/support/postgres-setup.ts"],
+    setupFiles: ["test/support/node-setup.ts"],
     // Generous, since tests start real servers and may share a small machine. None asserts a time.
     testTimeout: 120_000,
     hookTimeout: 180_000,

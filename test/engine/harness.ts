@@ -3,6 +3,7 @@ import { answer } from "../../src/shared/engine/answer.ts";
 import { FULL_ACCESS } from "../../src/shared/engine/query.ts";
 import { parsePageQuery } from "../../src/shared/engine/query-schema.ts";
 import { ScanQueue } from "../../src/shared/engine/scan-queue.ts";
+import { free } from "../../src/shared/free.ts";
 import { captureSnapshot } from "../../src/shared/snapshot/capture.ts";
 import { memorySink } from "../../src/shared/snapshot/memory-sink.ts";
 import { openSnapshot } from "../../src/shared/snapshot/snapshot.ts";
@@ -36,8 +37,10 @@ export async function build(url, datasets, { source = {}, sizes = {}, capture = 
   const files = {
     read(name, range) {
       reads.push({ name, ...range });
-      return sink.read(name, range);
+      return sink.read(name, range).then((bytes) => bytes.slice());
     },
+    // As in a Worker, so that reading what was released shows.
+    release: free,
   };
   const snapshot = await openSnapshot("test", files);
   const queue = new ScanQueue();

@@ -1,3 +1,4 @@
+import { free } from "../free.ts";
 import { refusal } from "../problems.ts";
 import { Workspace } from "./workspace.ts";
 
@@ -56,6 +57,12 @@ export class ScanQueue {
     } finally {
       if (this.holder === holder) this.release();
     }
+  }
+
+  /** For a queue that is used once. No scan may be running. */
+  dispose(): void {
+    if (this.buffer) free({ buffer: this.buffer });
+    this.buffer = undefined;
   }
 
   private async track<T>(lease: Lease, work: (lease: Lease) => Promise<T>): Promise<T> {

@@ -2,6 +2,7 @@ import type { ColumnChunk, Encoding, FileMetaData, ParquetType, SchemaElement } 
 import { ByteWriter } from "hyparquet-writer";
 import { writePageHeader } from "hyparquet-writer/src/datapage.js";
 import { writeMetadata } from "hyparquet-writer/src/metadata.js";
+import { free } from "../free.ts";
 import { PageEncoder, type PageValues } from "./page.ts";
 import type { Chunk, RowGroup, Table, TableColumn } from "./table.ts";
 
@@ -57,6 +58,7 @@ export class TableWriter {
     writeMetadata(this.out, this.metadata());
     this.out.appendUint32(MAGIC);
     await this.flush();
+    free(this.out);
     const { file, columns, pageRows, groups } = this;
     return { file, bytes: this.out.offset, columns, pageRows, groups };
   }

@@ -65,6 +65,7 @@ export class Dataset {
         if (out instanceof Int32Array) unpackDeltas(view, offset, out);
         else decodeNumbers(view, offset, table.columns[index], out.length, out, scratch);
       }
+      this.files.release(view);
       return { value, bytes: value.byteLength };
     });
   }

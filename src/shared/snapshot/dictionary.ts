@@ -68,6 +68,7 @@ export class Dictionary {
       for (const [page, offset] of chunks[0].pages.entries()) {
         for (const text of decodeTexts(view, offset, Math.min(pageRows, rows - page * pageRows))) visit(text, id++);
       }
+      if (groups.length > 1) this.files.release(view);
     }
   }
 

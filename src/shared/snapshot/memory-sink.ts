@@ -11,6 +11,7 @@ export function memorySink(): Sink {
       if (!file) throw refusal(410, "gone", "This snapshot is gone.");
       return range ? file.subarray(range.offset, range.offset + range.length) : file;
     },
+    release: (): void => {},
     create(name: string): FileWriter {
       const out = new ByteWriter();
       return {

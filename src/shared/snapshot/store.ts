@@ -6,6 +6,8 @@ export interface ByteRange {
 /** The files of one snapshot, by name. Reading one that is gone is a 410 Refusal. */
 export interface Files {
   read(name: string, range?: ByteRange): Promise<Uint8Array>;
+  /** Says that what `read` returned is no longer needed. */
+  release(bytes: ArrayBufferView): void;
 }
 
 export interface FileWriter {

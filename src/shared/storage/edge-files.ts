@@ -21,11 +21,12 @@ export function edgeFiles(bucket: R2Bucket, prefix: string, cache: EdgeCache, co
       const key = `${prefix}${name}@${range ? `${range.offset}+${range.length}` : "all"}`;
       const cached = await cache.get(key);
       const bytes = cached ?? (await origin.read(name, range));
-      if (!cached) cache.put(key, bytes);
+      if (!cached) await cache.put(key, bytes);
       const reads = cached ? counts.edge : counts.r2;
       reads.requests++;
       reads.bytes += bytes.length;
       return bytes;
     },
+    release: origin.release,
   };
 }

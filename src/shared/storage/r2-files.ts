@@ -1,3 +1,4 @@
+import { free } from "../free.ts";
 import { refusal } from "../problems.ts";
 import type { ByteRange, Files } from "../snapshot/store.ts";
 
@@ -18,6 +19,7 @@ export function r2Files(bucket: R2Bucket, prefix: string): Files {
       if (!object) throw snapshotGone();
       return new Uint8Array(await object.arrayBuffer());
     },
+    release: free,
   };
 }
 

@@ -1,3 +1,4 @@
+import { free } from "../free.ts";
 import type { FileWriter, Sink } from "../snapshot/store.ts";
 import { deleteKeys, r2Files } from "./r2-files.ts";
 import { withRetries } from "./retry.ts";
@@ -10,10 +11,9 @@ const PART_BYTES = 5 * 1024 * 1024;
  * that fails is repeated, as that costs far less than reading the source again.
  */
 export function r2Sink(bucket: R2Bucket, prefix: string): Sink {
-  const spareBuffers: Uint8Array[] = [];
   return {
     ...r2Files(bucket, prefix),
-    create: (name: string): FileWriter => new PartWriter(bucket, prefix + name, spareBuffers),
+    create: (name: string): FileWriter => new PartWriter(bucket, prefix + name),
     async put(name: string, bytes: Uint8Array): Promise<void> {
       await withRetries(() => bucket.put(prefix + name, bytes));
     },
@@ -34,11 +34,10 @@ class PartWriter implements FileWriter {
   constructor(
     private readonly bucket: R2Bucket,
     private readonly key: string,
-    private readonly spareBuffers: Uint8Array[],
   ) {}
 
   async write(bytes: Uint8Array): Promise<void> {
-    this.buffer ??= this.spareBuffers.pop() ?? new Uint8Array(PART_BYTES);
+    this.buffer ??= new Uint8Array(PART_BYTES);
     for (let taken = 0; taken < bytes.length; ) {
       // A full buffer goes out only once more bytes come, so the last part is never empty.
       if (this.filled === PART_BYTES) await this.uploadPart(this.buffer);
@@ -57,7 +56,7 @@ class PartWriter implements FileWriter {
     } else {
       await withRetries(() => this.bucket.put(this.key, rest));
     }
-    if (this.buffer) this.spareBuffers.push(this.buffer);
+    if (this.buffer) free(this.buffer);
     this.buffer = this.upload = undefined;
   }
 

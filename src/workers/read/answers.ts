@@ -49,7 +49,7 @@ async function findOutsideIsolate(visit: Visit, question: Question, key: string)
   const results = stored ?? (await computeResults(visit, question));
   const whole: PageAnswer = { snapshot: snapshot.id, refreshed_at: snapshot.refreshedAt, results };
   const body = new TextEncoder().encode(JSON.stringify({ ...whole, version: visit.pointer.version }));
-  visit.edge.put(edgeKey, body);
+  await visit.edge.put(edgeKey, body);
   return { answer: { body, tag }, source: stored ? "stored" : "engine" };
 }
 

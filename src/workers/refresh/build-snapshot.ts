@@ -87,7 +87,8 @@ async function storeFirstView(
   const asked = firstViewQuery(view, new Date());
   if (asked.queries.length === 0) return;
   const query = parsePageQuery(asked);
-  const results = await answer(view, snapshot, FULL_ACCESS, query, new ScanQueue({ bytes: SCAN_BYTES }));
+  const scans = new ScanQueue({ bytes: SCAN_BYTES });
+  const results = await answer(view, snapshot, FULL_ACCESS, query, scans).finally(() => scans.dispose());
   const key = answerKey(job.snapshot, job.revision, FULL_ACCESS, query);
   await firstViewDocument(bucket, dashboard, job.snapshot).write({ key, results });
 }

@@ -24,7 +24,9 @@ export async function* readSegments(
       reads.push(read);
       bytesAhead += bytesOf(segments[next++]);
     }
-    yield await (reads.shift() as Promise<DataView[]>);
+    const chunks = await (reads.shift() as Promise<DataView[]>);
+    yield chunks;
+    for (const chunk of chunks) files.release(chunk);
     bytesAhead -= bytesOf(segment);
   }
 }

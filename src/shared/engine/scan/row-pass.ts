@@ -1,3 +1,4 @@
+import { pacer } from "../../pace.ts";
 import type { Dataset } from "../../snapshot/dataset.ts";
 import { CELL_ROWS } from "../../snapshot/manifest.ts";
 import type { Meter } from "../budgets.ts";
@@ -26,12 +27,14 @@ export async function passOverRows(data: Dataset, visits: Visit[], lease: Lease,
   const work = openVisits(visits, workspace);
 
   const planned = pass.plan(work, meter);
+  const pace = pacer();
   let next = 0;
   for await (const chunks of readSegments(
     data,
     planned.map(({ segment }) => segment),
     page.stored,
   )) {
+    await pace();
     lease.renew();
     pass.scan(planned[next++], chunks);
     if (visits.every(({ grouping }) => grouping.overflowed)) break;

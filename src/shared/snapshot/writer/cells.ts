@@ -1,3 +1,4 @@
+import { free } from "../../free.ts";
 import type { Table, TableColumn } from "../../parquet/table.ts";
 import { CELL_ROWS, type Summary, summaryName } from "../manifest.ts";
 import type { Output } from "./output.ts";
@@ -63,6 +64,7 @@ export class Cells {
       pageRows,
     );
     if (count > 0) for (const { values } of columns) await table.append(values);
+    free(...columns.map(({ values }) => values));
     return table.finish();
   }
 

@@ -1,5 +1,6 @@
 import type { ByteWriter } from "hyparquet-writer";
 import { deltaBinaryPack } from "hyparquet-writer/src/delta.js";
+import { free } from "../../free.ts";
 import { unpackDeltas } from "../../parquet/delta.ts";
 import { utf8 } from "../../parquet/page.ts";
 import type { Batch } from "../../sources/source.ts";
@@ -92,9 +93,17 @@ export class IdIntake {
 
   /** Writes the dictionary, if there is to be one, and lets go of the values. */
   async finish(): Promise<void> {
-    const { interner, column } = this;
+    if (this.field.hasDictionary && !this.column.dictionary) await this.writeDictionary();
+    this.dispose();
+  }
+
+  dispose(): void {
+    this.interner?.dispose();
     this.interner = undefined;
-    if (!this.field.hasDictionary || column.dictionary) return;
+  }
+
+  private async writeDictionary(): Promise<void> {
+    const { interner, column } = this;
     const members = this.members();
     if (interner) {
       const ascending = this.sort(interner);
@@ -103,6 +112,7 @@ export class IdIntake {
         this.ranks[ascending[rank]] = rank;
         if (members.add(interner.value(ascending[rank]))) await members.flush();
       }
+      free(ascending);
     }
     if (members.size < column.size) throw new Error(`The source sent too few members of ${column.name}`);
     column.size = members.size;

@@ -1,3 +1,5 @@
+import { free } from "../../free.ts";
+
 const BLOCK_BITS = 16;
 const BLOCK_BYTES = 1 << BLOCK_BITS;
 const LENGTH_BYTES = 2;
@@ -57,6 +59,10 @@ export class Interner {
     return leftLength - rightLength;
   }
 
+  dispose(): void {
+    free(this.table, this.addresses, ...this.blocks);
+  }
+
   private hash(bytes: Uint8Array, start: number, end: number): number {
     let hash = this.seed;
     for (let at = start; at < end; at++) hash = Math.imul(hash ^ bytes[at], 0x01000193);
@@ -83,6 +89,7 @@ export class Interner {
   private grow(): void {
     const addresses = new Int32Array(2 * this.size);
     addresses.set(this.addresses);
+    free(this.addresses, this.table);
     this.addresses = addresses;
     this.table = new Int32Array(4 * this.size);
     const mask = this.table.length - 1;

@@ -1,3 +1,5 @@
+import { free } from "../../free.ts";
+
 /** Sorts a segment's rows by its cell dimensions, in arrays that every segment reuses. */
 export class SegmentSorter {
   /** For each place in the sorted segment, the row that goes there. */
@@ -44,6 +46,10 @@ export class SegmentSorter {
   sortNumbers(values: Float64Array, out: Float64Array): void {
     const { order, rows } = this;
     for (let row = 0; row < rows; row++) out[row] = values[order[row]];
+  }
+
+  dispose(): void {
+    free(this.order, this.spare, this.endsCell);
   }
 
   private sortStablyBy(ids: Int32Array): void {

@@ -1,3 +1,4 @@
+import { free } from "../../free.ts";
 import type { TableColumn } from "../../parquet/table.ts";
 import { type DatasetManifest, LIMB_BASE, type NumberColumn, type Segment } from "../manifest.ts";
 import { Cells } from "./cells.ts";
@@ -31,7 +32,7 @@ export class SegmentWriter {
   private readonly capacity: number;
   private readonly unsorted: Float64Array;
   private readonly sorted: Float64Array;
-  private combined: Float64Array | undefined;
+  private combined = new Float64Array(0);
 
   constructor(
     private readonly intake: Intake,
@@ -59,15 +60,13 @@ export class SegmentWriter {
     this.rowTable = output.table("rows", columns, sizes.pageRows);
   }
 
-  async write(onSegment: () => void): Promise<Tables> {
-    let chunks: SpooledChunk[] = [];
-    for await (const chunk of this.spool.read()) {
-      if (chunks.push(chunk) < this.layout.segmentChunks) continue;
+  async write(onSegment: () => Promise<void>): Promise<Tables> {
+    for await (const chunks of this.spool.read(this.layout.segmentChunks)) {
       await this.writeSegment(chunks);
-      onSegment();
-      chunks = [];
+      await onSegment();
     }
-    if (chunks.length > 0) await this.writeSegment(chunks);
+    this.sorter.dispose();
+    free(this.unsorted, this.sorted, this.combined);
     return {
       numbers: this.numbers.map(({ column, spread }) => ({ ...column, ...spread.result() })),
       cellDimensions: this.layout.cellDimensions.map(({ column }) => column.name),
@@ -122,7 +121,7 @@ export class SegmentWriter {
     const sorted = this.sorted.subarray(0, rows);
     let values = sorted;
     if (ordered && column.limbs.length > 1) {
-      this.combined ??= new Float64Array(this.capacity);
+      if (this.combined.length === 0) this.combined = new Float64Array(this.capacity);
       values = this.combined.subarray(0, rows).fill(0);
     }
     for (const [limb, name] of column.limbs.entries()) {

@@ -1,4 +1,5 @@
 import { ByteWriter } from "hyparquet-writer";
+import { free } from "../../free.ts";
 import { READ_AHEAD } from "../../parquet/delta.ts";
 import { viewOf } from "../../parquet/page.ts";
 import type { Sink } from "../store.ts";
@@ -49,16 +50,25 @@ export class Spool {
     this.out.index = 0;
   }
 
-  async *read(): AsyncGenerator<SpooledChunk> {
-    for (const { name, chunks } of this.files) {
-      const view = viewOf(await this.sink.read(name));
-      for (const chunk of chunks) yield { ...chunk, view };
+  /** The chunks in order, `count` at a time. Each lot is good until the next is asked for. */
+  async *read(count: number): AsyncGenerator<SpooledChunk[]> {
+    const lot: SpooledChunk[] = [];
+    const spent: DataView[] = [];
+    for (const file of [...this.files, undefined]) {
+      const view = viewOf(file ? await this.sink.read(file.name) : this.padded());
+      for (const chunk of file?.chunks ?? this.chunks) {
+        if (lot.push({ ...chunk, view }) < count) continue;
+        yield lot.splice(0);
+        for (const each of spent.splice(0)) this.sink.release(each);
+      }
+      if (file) spent.push(view);
     }
-    const view = viewOf(this.padded());
-    for (const chunk of this.chunks) yield { ...chunk, view };
+    if (lot.length > 0) yield lot;
+    for (const each of spent) this.sink.release(each);
   }
 
   async discard(): Promise<void> {
+    free(this.out);
     if (this.files.length > 0) await this.sink.remove(this.files.map((file) => file.name));
   }
 

@@ -1,3 +1,4 @@
+import { pacer } from "../../pace.ts";
 import type { Batch } from "../../sources/source.ts";
 import type { DatasetManifest } from "../manifest.ts";
 import type { Sink } from "../store.ts";
@@ -25,18 +26,24 @@ export async function writeSnapshot(
 ): Promise<DatasetManifest> {
   const output = new Output(sink, dataset, maxBytes);
   const spool = new Spool(sink, dataset, sizes.spoolFileBytes);
+  const pace = pacer();
+  const step = (rows: number): Promise<void> => {
+    onProgress(rows);
+    return pace();
+  };
+  const intake = new Intake(plan.fields, spool, output, limit, sizes);
   try {
-    const intake = new Intake(plan.fields, spool, output, limit, sizes);
     for await (const batch of input) {
       await intake.take(batch);
-      onProgress(intake.rows);
+      await step(intake.rows);
     }
     await intake.finish();
     const { rows, sampled } = intake;
-    const tables = await new SegmentWriter(intake, spool, plan.mainDate, output, sizes).write(() => onProgress(rows));
+    const tables = await new SegmentWriter(intake, spool, plan.mainDate, output, sizes).write(() => step(rows));
     const ids = intake.ids.map(({ column }) => column);
     return { dataset, rows, bytes: output.bytes, sampled, ids, sources: plan.sources, ...tables };
   } catch (error) {
+    for (const each of intake.ids) each.dispose();
     await output.abort();
     throw error;
   } finally {
