@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { readFile } from "node:fs/promises";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { projectPath } from "../../src/cli/host/project.ts";
@@ -79,13 +80,13 @@ test("a dry run changes nothing, and the spec's slug wins over the file's name",
 test("a refusal shows each problem under the spec's own line", async () => {
   const file = await fileWith(
     "wrong.yaml",
-    specOf(ORDERS).replace("domains", "domian").replace("column: amount", "column: amont"),
+    specOf(ORDERS).replace("domains", "domain").replace("column: amount", "column: amont"),
   );
   const { status, stdout, stderr } = await local("publish", file);
   expect([status, stdout]).toEqual([1, ""]);
   expect(stderr.split("\n")).toEqual([
-    `${file}:7: error [schema] /datasets/main/dimensions/region/domian: Unknown key "domian". Did you mean "domains"?`,
-    "    7 |       region: { domian: [us] }",
+    `${file}:7: error [schema] /datasets/main/dimensions/region/domain: Unknown key "domain". Did you mean "domains"?`,
+    "    7 |       region: { domain: [us] }",
     expect.stringMatching(/:9: error \[reference\] .* Did you mean "amount"\?$/),
     "    9 |       revenue: { agg: sum, column: amont }",
     "The spec has 2 problems.",
@@ -128,4 +129,11 @@ test("publish --wait exits 1 when the data fails past the seed", async () => {
 test("a wrong token is a refusal", async () => {
   const { status, stdout } = await islet(["list", "--json"], { ISLET_URL: stack.url, ISLET_TOKEN: "wrong" });
   expect([status, JSON.parse(stdout).status]).toEqual([1, 401]);
+});
+
+test("the example in docs/spec.md publishes", async () => {
+  const [, example] = (await readFile(projectPath("docs", "spec.md"), "utf8")).split(/```(?:yaml)?\n/);
+  const { status, stderr } = await local("publish", await fileWith("manual.yaml", example), "--dry-run");
+  expect(stderr).not.toMatch(/error|warning/);
+  expect(status).toBe(0);
 });

@@ -65,6 +65,7 @@ const chart = (more: object) => tile({ type: "chart", chart: "bar", x: "region",
 test.each([
   [{ title: "x".repeat(121) }, "/title", "at most 120"],
   [{ title: undefined }, "/title", "is missing"],
+  [{ title: [] }, "/title", "Expected text"],
   [{ dashies: 2 }, "/dashies", "only value allowed is 1"],
   [{ slug: "My Shop" }, "/slug", "lower-case"],
   [{ "a/b~": 1 }, "/a~1b~0", "Unknown key"],

@@ -57,8 +57,9 @@ export async function publish(
   terminal.say(summary(report, dryRun));
   if (dryRun) return terminal.answer(report, ["Nothing was changed."]);
   if (wait) return waitUntilLive(client, report, file);
-  terminal.answer(report, [
-    `Readers see it once its data is in. Follow that with "islet status ${file.slug}".`,
-    `${report.url}`,
-  ]);
+  const readers =
+    report.state === "ready"
+      ? "If it needs new data, readers keep the last version until that is in."
+      : "Readers see it once its data is in.";
+  terminal.answer(report, [`${readers} Follow that with "islet status ${file.slug}".`, `${report.url}`]);
 }

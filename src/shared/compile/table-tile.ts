@@ -1,3 +1,4 @@
+import { MAX_BY } from "../engine/budgets.ts";
 import { splitGrain } from "../engine/calendar.ts";
 import { quote, suggest } from "../spec/suggest.ts";
 import type { TileSpecOf } from "../spec/tile-schema.ts";
@@ -6,12 +7,10 @@ import { findDimension, type Scope } from "./scope.ts";
 import { dataTile } from "./tile-parts.ts";
 import type { TableTile } from "./view.ts";
 
-const MAX_DIMENSIONS = 3;
-
 type Shown = Pick<TableTile, "by" | "measures">;
 
 function defaultColumns({ group }: TileSpecOf<"table">, scope: Scope): string[] {
-  const dimensions = group === undefined ? [...scope.dimensions.keys()].slice(0, MAX_DIMENSIONS) : [];
+  const dimensions = group === undefined ? [...scope.dimensions.keys()].slice(0, MAX_BY) : [];
   return [...dimensions, ...scope.measures.keys()];
 }
 
@@ -35,8 +34,8 @@ function shownColumns(spec: TileSpecOf<"table">, scope: Scope, here: Findings): 
       else if (dimension) by.set(key, dimension.name);
     }
   }
-  if (by.size > MAX_DIMENSIONS) {
-    here.at("columns").refuse("schema", `A table takes up to ${MAX_DIMENSIONS} dimensions, and this has ${by.size}.`);
+  if (by.size > MAX_BY) {
+    here.at("columns").refuse("schema", `A table takes up to ${MAX_BY} dimensions, and this has ${by.size}.`);
   }
   return { by: [...by.values()], measures: [...measures] };
 }

@@ -5,7 +5,7 @@ import type { TextTile } from "./view.ts";
 
 // Emphasis, links and nested lists take quadratic time or worse to parse.
 const MAX_CHARACTERS = 20_000;
-const MAX_MARKS = 1500;
+const MAX_MARKS = 1000;
 const MAX_NESTING = 12;
 const DEEP_NESTING = new RegExp(`^(?:[ \\t]*(?:>|(?:[-+*]|\\d+[.)])[ \\t])){${MAX_NESTING + 1}}`, "m");
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { MAX_PROBLEMS } from "./limits.ts";
-import { isMapping, type Path, valueAt } from "./pointer.ts";
+import { isMapping, type Path, toPointer, valueAt } from "./pointer.ts";
 import { specSchema } from "./schema.ts";
 import { likelyMeant, quote, suggest } from "./suggest.ts";
 
@@ -96,8 +96,12 @@ function toFaults(document: unknown, issue: z.core.$ZodIssue): SchemaFault[] {
 
 /** What the schema finds wrong with a document: all of it, or more than an answer lists. */
 export function schemaFaults(document: unknown): SchemaFault[] {
-  const issues = specSchema.safeParse(document, { error: explain }).error?.issues ?? [];
-  const faults = issues.slice(0, 2 * MAX_PROBLEMS).flatMap((issue) => toFaults(document, issue));
+  const issues = specSchema.safeParse(document, { error: explain }).error?.issues.slice(0, 2 * MAX_PROBLEMS) ?? [];
+  // zod checks the length of a value even after it has found it to be of the wrong type.
+  const wrongType = new Set(issues.filter(({ code }) => code === "invalid_type").map(({ path }) => toPointer(path)));
+  const faults = issues
+    .filter((issue) => issue.code === "invalid_type" || !wrongType.has(toPointer(issue.path)))
+    .flatMap((issue) => toFaults(document, issue));
   // A misspelt key is one mistake, not an unknown key and a missing one.
   const misspelt = new Set(
     faults.flatMap(({ path, unknownKey }) => (unknownKey?.meant ? [path.with(-1, unknownKey.meant).join("/")] : [])),

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { MAX_LIMIT } from "../engine/budgets.ts";
 import { bound, exactlyOne, intent, label, MAX_MEMBERS, member, members, name, needs, rule } from "./schema-parts.ts";
 
 const anyTile = {
@@ -16,7 +17,7 @@ const dataTile = {
 };
 
 const flag = z.boolean().optional();
-const limit = z.int().min(1).max(10_000).optional();
+const limit = z.int().min(1).max(MAX_LIMIT).optional();
 const other = z.boolean().describe('Adds an exact "Other" for what the limit leaves out.').optional();
 const viewer = z.array(z.enum(["sort", "limit"])).optional();
 const comboChart = z.enum(["bar", "line", "area"]).optional();
