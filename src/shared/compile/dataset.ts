@@ -72,9 +72,18 @@ export function compileDataset(
   });
 
   return {
-    view: { key, dimensions: dimensions.map(({ view }) => view), measures },
+    view: {
+      key,
+      dimensions: dimensions.map(({ view }) => view),
+      measures,
+      tables: { rows: key },
+      inFile: false,
+      exposesRecords: false,
+    },
     extract: {
       dataset: key,
+      table: key,
+      inFile: false,
       sql: spec.sql,
       timezone,
       dimensions: dimensions.flatMap(({ extract }) => extract ?? []),

@@ -1,13 +1,32 @@
+import type { Check } from "../checks/check.ts";
+import type { JoinPlan } from "../joins/join-plan.ts";
 import type { ColumnType } from "../sources/source.ts";
 import type { Aggregate } from "./view.ts";
 
-/** What to read from the source for one dataset. Equal extracts of equal data give equal snapshots. */
+/** What to read from the source for one table of a snapshot. Equal extracts of equal data give equal snapshots. */
 export interface Extract {
   dataset: string;
+  /** Its name in the snapshot. */
+  table: string;
+  /** It travels in the page, and counts towards the island's ceilings. */
+  inFile: boolean;
   sql: string;
   timezone: string;
   dimensions: ExtractDimension[];
   columns: ExtractColumn[];
+  /** The source groups the statement by the dimensions first, and `columns` name these values. */
+  rollup?: Rollup;
+  /** Its rows are aggregates, which are kept as cells alone. */
+  cellsOnly?: boolean;
+  /** These two stand on a dataset's first extract. */
+  checks?: Check[];
+  joins?: JoinPlan;
+}
+
+export interface Rollup {
+  /** By every subset of the dimensions, with a flag for each. */
+  lattice: boolean;
+  values: { name: string; agg: Aggregate; percentile?: number; of?: { column: string; type: ColumnType } }[];
 }
 
 export interface ExtractDimension {
@@ -17,6 +36,8 @@ export interface ExtractDimension {
   type: ColumnType;
   /** Read as the day on which the value falls. */
   date: boolean;
+  /** A stock takes it for its period unasked, so the snapshot says whether a day holds several instants. */
+  assumedPeriod?: boolean;
 }
 
 /** A result column that measures read, with the aggregates that they take of it. */

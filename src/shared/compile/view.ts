@@ -40,6 +40,17 @@ export interface DatasetView {
   key: string;
   dimensions: DimensionView[];
   measures: MeasureView[];
+  /** The snapshot's tables that answer it. With both, `rows` is read only for what the lattice can't give. */
+  tables: { rows?: string; lattice?: string };
+  /** Its tables travel in the page, and the browser answers from them. */
+  inFile: boolean;
+  /** `rows` holds its records, which readers may see. */
+  exposesRecords: boolean;
+}
+
+/** The lattice's dimension that is 1 where a cell rolls this one up, and else 0. */
+export function flagOf(dimension: string): string {
+  return `__g_${dimension}`;
 }
 
 export interface DimensionView {
@@ -80,6 +91,38 @@ export interface AggregateTerm {
   where?: Filters;
   /** `all` ignores the reader's filters and the grouping. */
   scope?: "all";
+  /** The column holds counts, so this `sum` is 0 over no rows. */
+  addsCounts?: boolean;
+  stock?: Stock;
+  cell?: LatticeCell;
+  /** The author's `agg`, where `agg` is another that reads figures which are aggregated already. */
+  declared?: Aggregate;
+}
+
+/** A level, which reads one period. One that adds up all periods is an ordinary term. */
+export interface Stock {
+  reads: "last" | "first";
+  /** A dimension. With none, a figure that rolls anything up is unavailable. */
+  period?: string;
+  /** The author didn't name the period, so it is none if its days turn out to hold several instants. */
+  assumed?: boolean;
+}
+
+/** Where the lattice has a term's figure. */
+export interface LatticeCell {
+  column: string;
+  /** How several cells make one figure, if they can. */
+  combine?: "sum" | "min" | "max";
+  /** It is 0 where there is no cell. */
+  counts: boolean;
+}
+
+/** All that readers learn of a check: never its SQL, bounds or values. */
+export interface PassedCheck {
+  dataset: string;
+  /** A measure, or for `max_age` a dimension. Absent for `joins`. */
+  subject?: string;
+  kind: "equals_sql" | "min" | "max" | "max_change" | "max_age" | "joins";
 }
 
 export type Tile = KpiTile | ChartTile | TableTile | FilterTile | TextTile;
