@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
-    globalSetup: ["test/support/postgres-setup.ts"],
+    globalSetup: ["test/support/postgres-setup.ts", "test/support/file-script-setup.ts"],
     setupFiles: ["test/support/node-setup.ts"],
     // Generous, since tests start real servers and may share a small machine. None asserts a time.
     testTimeout: 120_000,

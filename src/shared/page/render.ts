@@ -10,6 +10,8 @@ import { styleSheet } from "./style.ts";
 /** Runs before the first paint, so that a link with filters of its own never shows the first view's figures. */
 const HIDE_FIRST_VIEW = `if(location.hash.length>1)document.documentElement.classList.add("unanswered")`;
 
+const NO_NETWORK = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:";
+
 const WAITING = {
   updating: html`<div class="waiting" role="status"><i class="spinner"></i><h2>Updating</h2><p>The data is on its way. The dashboard will appear here by itself.</p></div>`,
   failed: html`<div class="waiting" role="status"><h2>No data yet</h2><p>The data could not be loaded. The dashboard will appear here once its author has fixed that.</p></div>`,
@@ -43,23 +45,29 @@ function dashboard({ view, firstView }: PageData): Html {
   return html`<div id="tiles">${layOut(frames, page)}</div>`;
 }
 
+/** In a bundle these sequences stand only in literals, where the escape means the same and can't end the element. */
+function inlineScript(script: string): Html {
+  return html`<script type="module">${raw(script.replace(/<(?=!--|\/script)/gi, "\\x3c"))}</script>`;
+}
+
 /** The whole page. Its first figures need no script and no further request. */
 export function renderPage(data: PageData): string {
-  const { view, status, firstView } = data;
+  const { view, status, firstView, island, standalone } = data;
   const waiting = status.state === "ready" ? undefined : WAITING[status.state];
   const refreshedAt = firstView?.answer.refreshed_at ?? status.refreshed_at;
-  const json = JSON.stringify({ view, status, firstView }).replaceAll("<", "\\u003c");
+  const json = JSON.stringify({ view, status, firstView, island }).replaceAll("<", "\\u003c");
   return String(html`<!doctype html>
 <html lang="${view.locale}">
 <head>
 <meta charset="utf-8">
+${standalone && html`<meta http-equiv="Content-Security-Policy" content="${NO_NETWORK}">`}
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>${view.title}</title>
 <link rel="icon" href="data:,">
 <style>${raw(styleSheet(view))}</style>
 <script>${raw(HIDE_FIRST_VIEW)}</script>
 ${waiting && html`<noscript><meta http-equiv="refresh" content="5"></noscript>`}
-<script type="module" src="/assets/page.js"></script>
+${!standalone && html`<script type="module" src="/assets/page.js"></script>`}
 </head>
 <body>
 <main>
@@ -69,6 +77,7 @@ ${waiting && html`<noscript><meta http-equiv="refresh" content="5"></noscript>`}
 ${waiting ?? dashboard(data)}
 </main>
 <script type="application/json" id="${PAGE_DATA_ID}">${raw(json)}</script>
+${standalone && inlineScript(standalone.script)}
 </body>
 </html>`);
 }

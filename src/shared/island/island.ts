@@ -1,0 +1,29 @@
+import type { View } from "../compile/view.ts";
+import { answer } from "../engine/answer.ts";
+import { FULL_ACCESS, type PageQuery, type Result } from "../engine/query.ts";
+import { ScanQueue } from "../engine/scan-queue.ts";
+import { openSnapshot, type Snapshot } from "../snapshot/snapshot.ts";
+import { islandFiles } from "./unpack.ts";
+
+/** The tables that travel in a page, with the engine to answer from them. */
+export class Island {
+  private readonly scans = new ScanQueue();
+
+  private constructor(
+    private readonly view: View,
+    readonly snapshot: Snapshot,
+  ) {}
+
+  static async open(view: View, packed: string): Promise<Island> {
+    return new Island(view, await openSnapshot("island", islandFiles(packed)));
+  }
+
+  answer(query: PageQuery): Promise<Result[]> {
+    return answer(this.view, this.snapshot, FULL_ACCESS, query, this.scans);
+  }
+
+  /** Frees the memory of its scans at once. None may be running. */
+  close(): void {
+    this.scans.dispose();
+  }
+}
