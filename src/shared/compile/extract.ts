@@ -38,6 +38,8 @@ export interface ExtractDimension {
   date: boolean;
   /** A stock takes it for its period unasked, so the snapshot says whether a day holds several instants. */
   assumedPeriod?: boolean;
+  /** The column that the author knows, for messages, where `column` is derived from it. */
+  origin?: string;
 }
 
 /** A result column that measures read, with the aggregates that they take of it. */
@@ -45,4 +47,5 @@ export interface ExtractColumn {
   column: string;
   type: ColumnType;
   aggregates: Aggregate[];
+  origin?: string;
 }

@@ -1,4 +1,5 @@
-import type { View } from "../compile/view.ts";
+import type { View, Weekday } from "../compile/view.ts";
+import type { Dataset } from "../snapshot/dataset.ts";
 import type { Snapshot } from "../snapshot/snapshot.ts";
 import { Meter } from "./budgets.ts";
 import { planQueries, type QueryPlan } from "./plan.ts";
@@ -12,6 +13,11 @@ import { Scopes } from "./scopes.ts";
 /** A request that reads only cells and holds less than this doesn't wait for scans. */
 const LIGHT_BYTES = 2 ** 19;
 
+interface Asked {
+  plan: QueryPlan;
+  data: Dataset;
+}
+
 /** The figures for a page's queries, which share their passes over the data. */
 export async function answer(
   view: View,
@@ -21,18 +27,37 @@ export async function answer(
   scans: ScanQueue,
 ): Promise<Result[]> {
   const plans = planQueries(view, grant, page);
+  const results = new Map<QueryPlan, Result>();
 
+  async function answerFrom(kind: "lattice" | "rows"): Promise<void> {
+    const open = plans.filter((plan) => !results.has(plan) || results.get(plan)?.unavailable);
+    const asked = open.flatMap((plan): Asked[] => {
+      const table = plan.dataset.tables[kind];
+      return table !== undefined && snapshot.has(table) ? [{ plan, data: snapshot.dataset(table) }] : [];
+    });
+    if (asked.length === 0) return;
+    const found = await schedule(asked, view.weekStart, scans);
+    for (const [index, { plan }] of asked.entries()) results.set(plan, found[index]);
+  }
+
+  // A lattice goes first. Rows answer what it couldn't, and every dataset that has none.
+  await answerFrom("lattice");
+  await answerFrom("rows");
+  return plans.map((plan) => results.get(plan) ?? { rows: [], total_rows: 0, updating: true });
+}
+
+async function schedule(asked: Asked[], weekStart: Weekday, scans: ScanQueue): Promise<Result[]> {
   async function prepare({ workspace, renew }: Lease, meter: Meter): Promise<QueryRun[]> {
-    const scopes = new Scopes(view.weekStart, workspace.state, meter);
+    const scopes = new Scopes(weekStart, workspace.state, meter);
     const runs: QueryRun[] = [];
-    for (const plan of plans) {
-      runs.push(await QueryRun.prepare(plan, snapshot.dataset(plan.dataset.key), scopes, view.weekStart));
+    for (const { plan, data } of asked) {
+      runs.push(await QueryRun.prepare(plan, data, scopes, weekStart));
       renew();
     }
     return runs;
   }
 
-  if (!plans.some((plan) => filtersRows(plan, snapshot))) {
+  if (!asked.some(filtersRows)) {
     const light = await scans.runAtOnce(async (lease) => {
       const meter = new Meter();
       const runs = await prepare(lease, meter);
@@ -49,8 +74,7 @@ export async function answer(
 }
 
 /** Only dimensions outside the cells can be so wide that even finding a filter's members needs a lease. */
-function filtersRows({ dataset, granted, conditions }: QueryPlan, snapshot: Snapshot): boolean {
-  const data = snapshot.dataset(dataset.key);
+function filtersRows({ plan: { granted, conditions }, data }: Asked): boolean {
   return [...granted, ...conditions].some(({ dimension }) => !data.inCells(dimension.key));
 }
 

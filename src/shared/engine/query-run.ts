@@ -9,8 +9,9 @@ import { DenseGrouping } from "./groups/dense.ts";
 import { HASHED_SLOT_BYTES } from "./groups/hashed.ts";
 import { groupingBytes, listing, partitions } from "./groups/partitions.ts";
 import { type Group, Ranking } from "./groups/ranking.ts";
-import { conditionsOf, type QueryPlan } from "./plan.ts";
+import type { QueryPlan } from "./plan.ts";
 import type { Result } from "./query.ts";
+import { type Reading, Readings } from "./readings.ts";
 import { resultOf } from "./result.ts";
 import type { Task } from "./scan/task.ts";
 import { type Scope, touchesRows } from "./scan/visit.ts";
@@ -28,6 +29,8 @@ interface Ranked {
   totalRecords: number;
   /** What the ranking worked out on the way, by the groups' slots, if all groups were in memory at once. */
   figures: FiguresByTerm;
+  /** Some groups had no figure to be sorted by. */
+  unranked?: { measure: string; reason: string };
 }
 
 function atSlots(figures: Figures, slotOf: (slot: number) => number): Figures {
@@ -49,35 +52,29 @@ export class QueryRun {
     private readonly plan: QueryPlan,
     private readonly scope: Scope,
     private readonly axes: Axis[],
-    private readonly terms: Map<AggregateTerm, ScopedTerm>,
+    private readonly readings: Map<AggregateTerm, Reading>,
   ) {
     this.sorted = this.groupedTerms(this.sortMeasure ? [this.sortMeasure] : []);
     this.shown = this.groupedTerms(plan.measures);
   }
 
   static async prepare(plan: QueryPlan, data: Dataset, scopes: Scopes, weekStart: Weekday): Promise<QueryRun> {
-    const { granted, conditions, measures, sort } = plan;
-    const terms = new Map<AggregateTerm, ScopedTerm>();
-    const alike = new Map<string, ScopedTerm>();
-    for (const { formula } of sort && "measure" in sort ? [...measures, sort.measure] : measures) {
-      for (const term of termsOf(formula)) {
-        const key = JSON.stringify(term);
-        const within = [
-          ...granted,
-          ...(term.scope === "all" ? [] : conditions),
-          ...conditionsOf(term.where ?? {}, plan.dataset, ""),
-        ];
-        const scoped = alike.get(key) ?? { term, scope: await scopes.of(data, within) };
-        alike.set(key, scoped);
-        terms.set(term, scoped);
-      }
-    }
+    const { measures, sort } = plan;
     const axes = await Promise.all(plan.by.map((level) => axisOf(data, level, weekStart)));
-    return new QueryRun(plan, await scopes.of(data, [...granted, ...conditions]), axes, terms);
+    const readings = new Readings(plan, data, axes, scopes);
+    const byTerm = new Map<AggregateTerm, Reading>();
+    for (const { formula } of sort && "measure" in sort ? [...measures, sort.measure] : measures) {
+      for (const term of termsOf(formula)) byTerm.set(term, await readings.of(term));
+    }
+    return new QueryRun(plan, await readings.groups(), axes, byTerm);
+  }
+
+  private get parts(): ScopedTerm[] {
+    return [...new Set([...this.readings.values()].flatMap(({ parts }) => parts))];
   }
 
   get readsRows(): boolean {
-    const terms = [...this.terms.values()];
+    const terms = this.parts;
     const scopes = [this.scope, ...terms.map(({ scope }) => scope)];
     const dimensions = this.axes.map(({ dimension }) => dimension);
     return !terms.every(isAdditive) || scopes.some((scope) => touchesRows(scope, dimensions));
@@ -92,7 +89,7 @@ export class QueryRun {
   /** With `groupBytes`, it takes the groups in parts of that size, and must be the only query that runs. */
   async *run(workspace: Workspace, meter: Meter, groupBytes?: number): Task<Result> {
     const { plan, axes } = this;
-    for (const each of new Set(this.terms.values())) {
+    for (const each of this.parts) {
       if (each.term.scope !== "all") continue;
       const { figures } = yield* aggregate(each.scope, new DenseGrouping([]), [each], workspace);
       this.constants.set(
@@ -105,8 +102,21 @@ export class QueryRun {
     meter.chargeValues(groups.length * (axes.length + plan.measures.length));
     const other = plan.other && totalGroups > groups.length;
     const figures = yield* this.measure(ranked, other, workspace);
-    const measures = plan.measures.map((measure) => ({ key: measure.key, figures: this.figuresOf(measure, figures) }));
-    return await resultOf({ axes, groups, totalGroups, measures, other, ignoredFilters: plan.ignoredFilters });
+    const measures = plan.measures.map((measure) => ({
+      key: measure.key,
+      figures: this.figuresOf(measure, figures, other ? groups.length : undefined),
+      periods: this.readingsOf(measure).flatMap(({ period }) => period ?? []),
+    }));
+    const { unranked } = ranked;
+    return await resultOf({
+      axes,
+      groups,
+      totalGroups,
+      measures,
+      other,
+      unranked,
+      ignoredFilters: plan.ignoredFilters,
+    });
   }
 
   private get sortMeasure(): MeasureView | undefined {
@@ -121,9 +131,13 @@ export class QueryRun {
     return groups * (slotBytes(data, this.shown) + HASHED_SLOT_BYTES) + Math.min(4 * keys, LOOKUP_TABLE_BYTES);
   }
 
+  private readingsOf({ formula }: MeasureView): Reading[] {
+    return termsOf(formula).map((term) => this.readings.get(term) as Reading);
+  }
+
   private groupedTerms(measures: MeasureView[]): ScopedTerm[] {
-    const terms = measures.flatMap(({ formula }) => termsOf(formula)).filter(({ scope }) => scope !== "all");
-    return [...new Set(terms.map((term) => this.terms.get(term) as ScopedTerm))];
+    const parts = measures.flatMap((measure) => this.readingsOf(measure)).flatMap((reading) => reading.parts);
+    return [...new Set(parts.filter(({ term }) => term.scope !== "all"))];
   }
 
   /** Additive terms cost little more in the pass that ranks, and often save a second one. */
@@ -131,11 +145,9 @@ export class QueryRun {
     return allAtOnce ? [...new Set([...this.sorted, ...this.shown.filter(isAdditive)])] : this.sorted;
   }
 
-  private figuresOf({ formula }: MeasureView, figures: FiguresByTerm): Figures {
-    return formulaFigures(formula, (term) => {
-      const scoped = this.terms.get(term) as ScopedTerm;
-      return (this.constants.get(scoped) ?? figures.get(scoped)) as Figures;
-    });
+  private figuresOf({ formula }: MeasureView, figures: FiguresByTerm, otherSlot?: number): Figures {
+    const ofPart = (part: ScopedTerm): Figures => (this.constants.get(part) ?? figures.get(part)) as Figures;
+    return formulaFigures(formula, (term) => (this.readings.get(term) as Reading).figures(ofPart, otherSlot));
   }
 
   private async *rank(workspace: Workspace, groupBytes: number | undefined): Task<Ranked> {
@@ -157,6 +169,8 @@ export class QueryRun {
         ranked.totalGroups++;
         ranked.totalRecords += records[slot];
         const rank = ranks?.rank(slot) ?? 0;
+        const reason = ranks?.reason?.(slot);
+        if (sortMeasure && reason) ranked.unranked = { measure: sortMeasure.key, reason };
         if (ranking.considers(rank))
           ranking.offer({ members: grouping.members(slot), records: records[slot], rank, slot });
       }

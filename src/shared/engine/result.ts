@@ -8,7 +8,8 @@ interface Findings {
   groups: Group[];
   totalGroups: number;
   /** By the groups' order, with Other after them. */
-  measures: { key: string; figures: Figures }[];
+  measures: { key: string; figures: Figures; periods: { dimension: string; period: Value }[] }[];
+  unranked?: { measure: string; reason: string };
   other: boolean;
   ignoredFilters: string[];
 }
@@ -20,14 +21,16 @@ export async function resultOf({
   totalGroups,
   measures,
   other,
+  unranked,
   ignoredFilters,
 }: Findings): Promise<Result> {
-  const overflowed = new Set<string>();
+  const unavailable = new Map<string, string>(unranked && [[unranked.measure, unranked.reason]]);
   function withFigures(row: Record<string, Value>, slot: number): Record<string, Value> {
     for (const { key, figures } of measures) {
       const value = figures.value(slot);
       const lost = typeof value === "number" && !Number.isFinite(value);
-      if (lost) overflowed.add(key);
+      const reason = lost ? "The figure is too large for a double." : figures.reason?.(slot);
+      if (reason) unavailable.set(key, reason);
       row[key] = lost ? null : value;
     }
     return row;
@@ -42,11 +45,9 @@ export async function resultOf({
   const result: Result = { rows, total_rows: totalGroups };
   if (other) result.other = withFigures({}, groups.length);
   if (ignoredFilters.length > 0) result.ignored_filters = ignoredFilters;
-  if (overflowed.size > 0) {
-    result.unavailable = [...overflowed].map((measure) => ({
-      measure,
-      reason: "The figure is too large for a double.",
-    }));
-  }
+  if (unavailable.size > 0) result.unavailable = Array.from(unavailable, ([measure, reason]) => ({ measure, reason }));
+  const periods = measures.flatMap(({ key, periods: read }) => read.map((period) => ({ measure: key, ...period })));
+  // Both sides of a ratio often read the same period.
+  if (periods.length > 0) result.periods = [...new Map(periods.map((each) => [JSON.stringify(each), each])).values()];
   return result;
 }

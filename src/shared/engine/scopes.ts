@@ -1,9 +1,10 @@
-import type { Weekday } from "../compile/view.ts";
+import type { Stock, Weekday } from "../compile/view.ts";
 import type { Dataset } from "../snapshot/dataset.ts";
 import type { Dictionary } from "../snapshot/dictionary.ts";
-import { memberText } from "../snapshot/members.ts";
+import { memberText, memberValue } from "../snapshot/members.ts";
 import { type Meter, WORK_PER_MEMBER } from "./budgets.ts";
 import { addBuckets, bucketStart, isDay } from "./calendar.ts";
+import type { Axis } from "./groups/axis.ts";
 import { type Condition, restricts } from "./plan.ts";
 import type { Filter, Value } from "./query.ts";
 import type { Matcher, Scope } from "./scan/visit.ts";
@@ -18,6 +19,14 @@ function setBits(bits: Int32Array, from: number, to: number, on: boolean): void 
   }
 }
 
+function matcherOf(dimension: string, bits: Int32Array): Matcher {
+  const first = bits.findIndex((word) => word !== 0);
+  if (first < 0) return { dimension, bits, least: Number.POSITIVE_INFINITY, greatest: -1 };
+  const last = bits.findLastIndex((word) => word !== 0);
+  const least = 32 * first + 31 - Math.clz32(bits[first] & -bits[first]);
+  return { dimension, bits, least, greatest: 32 * last + 31 - Math.clz32(bits[last]) };
+}
+
 function foldCase(text: string): string {
   return text.toUpperCase().toLowerCase().replaceAll("ς", "σ");
 }
@@ -28,6 +37,14 @@ export class Scopes {
   private readonly filterTexts = new Map<string, number>();
   private readonly matchers = new Map<string, Matcher | undefined>();
   private readonly scopes = new Map<string, Scope>();
+  private readonly periods: {
+    within: Scope;
+    dimension: string;
+    reads: string;
+    axis?: Axis;
+    scope: Scope;
+    period: Value;
+  }[] = [];
 
   constructor(
     private readonly weekStart: Weekday,
@@ -38,15 +55,66 @@ export class Scopes {
   async of(data: Dataset, conditions: Condition[]): Promise<Scope> {
     const matchers = new Map<string, Matcher>();
     for (const condition of conditions.filter(({ filter }) => restricts(filter))) {
-      const key = `${data.manifest.dataset} ${condition.dimension.key} ${condition.grain} ${this.idOf(condition.filter)}`;
+      const key = `${data.manifest.table} ${condition.dimension.key} ${condition.grain} ${this.idOf(condition.filter)}`;
       if (!this.matchers.has(key)) this.matchers.set(key, await this.match(data, condition));
       const matcher = this.matchers.get(key);
       if (matcher) matchers.set(key, matcher);
     }
-    const key = [data.manifest.dataset, ...[...matchers.keys()].sort()].join();
+    const key = [data.manifest.table, ...[...matchers.keys()].sort()].join();
     const scope = this.scopes.get(key) ?? { data, matchers: [...matchers.values()] };
     this.scopes.set(key, scope);
     return scope;
+  }
+
+  /**
+   * Narrows a scope to the last or first member of a dimension that passes its filters on that dimension: one for
+   * each bucket of `axis`, or one in all, which is then returned.
+   */
+  async atPeriod(
+    scope: Scope,
+    dimension: string,
+    reads: Stock["reads"],
+    axis?: Axis,
+  ): Promise<{ scope: Scope; period: Value }> {
+    const known = this.periods.find(
+      (each) => each.within === scope && each.dimension === dimension && each.reads === reads && each.axis === axis,
+    );
+    if (known) return known;
+    const { data, matchers } = scope;
+    const { size, kind } = data.ids(dimension);
+    this.meter.chargeWork(size);
+    const own = matchers.filter((matcher) => matcher.dimension === dimension);
+    const bits = this.newBits(size);
+    let chosen = Number.NaN;
+    let chosenBucket = -1;
+    for (let step = 0; step < size && (axis || chosenBucket < 0); step++) {
+      const id = reads === "last" ? size - 1 - step : step;
+      const bucket = axis ? (axis.buckets?.[id] ?? id) : 0;
+      if (bucket === chosenBucket || !own.every((matcher) => (matcher.bits[id >> 5] >> id) & 1)) continue;
+      bits[id >> 5] |= 1 << id;
+      chosen = id;
+      chosenBucket = bucket;
+    }
+    const text = (await data.dictionary(dimension).texts([chosen])).get(chosen);
+    const narrowed = {
+      data,
+      matchers: [matcherOf(dimension, bits), ...matchers.filter((matcher) => !own.includes(matcher))],
+    };
+    const found = {
+      within: scope,
+      dimension,
+      reads,
+      axis,
+      scope: narrowed,
+      period: text === undefined ? null : memberValue(text, kind),
+    };
+    this.periods.push(found);
+    return found;
+  }
+
+  /** With room for NULL's bit. */
+  private newBits(size: number): Int32Array {
+    return this.stack.ints(((size + 1) >> 5) + 1);
   }
 
   /** The page's filters are the same objects in every query, and may be long, so each is spelled out once. */
@@ -69,7 +137,7 @@ export class Scopes {
     const named = (filter.in?.length ?? 0) + (filter.not_in?.length ?? 0) + 2;
     this.meter.chargeWork(WORK_PER_MEMBER * (members.searchCost(named) + (filter.contains === undefined ? 0 : size)));
     const idsOf = (value: Value): Promise<{ from: number; to: number }> => this.idsOf(value, condition, members);
-    const bits = this.stack.ints(((size + 1) >> 5) + 1);
+    const bits = this.newBits(size);
 
     // NULL's id is `size`. It has no place in a range and no text.
     const end = size + Number(hasNull);
@@ -92,11 +160,7 @@ export class Scopes {
     }
 
     if (bits.every((word, at) => word === (at < end >> 5 ? -1 : ~(-1 << end)))) return undefined;
-    const first = bits.findIndex((word) => word !== 0);
-    const last = bits.findLastIndex((word) => word !== 0);
-    if (first < 0) return { dimension: dimension.key, bits, least: end, greatest: -1 };
-    const least = 32 * first + 31 - Math.clz32(bits[first] & -bits[first]);
-    return { dimension: dimension.key, bits, least, greatest: 32 * last + 31 - Math.clz32(bits[last]) };
+    return matcherOf(dimension.key, bits);
   }
 
   /** The ids that a value stands for. With a grain, those are all the days of its bucket. */

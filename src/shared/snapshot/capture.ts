@@ -1,24 +1,30 @@
 import type { Extract } from "../compile/extract.ts";
 import { Refusal, refusal } from "../problems.ts";
+import { readRows } from "../sources/read-rows.ts";
 import type { ResultColumn, Source } from "../sources/source.ts";
 import { type DatasetManifest, MANIFEST_FILE, type Manifest, SNAPSHOT_FORMAT } from "./manifest.ts";
 import type { Sink } from "./store.ts";
 import { type Findings, findingsOf, planFields, Replan } from "./writer/fields.ts";
+import { severalInstantsStatement, withRollup } from "./writer/rollup.ts";
 import { MAX_BYTES, MAX_ROWS, SIZES, type Sizes } from "./writer/sizes.ts";
 import { extractStatement } from "./writer/statement.ts";
 import { writeSnapshot } from "./writer/write.ts";
 
+type RowCount = number | ((extract: Extract) => number | undefined);
+
 export interface CaptureOptions {
   /** For each statement. */
   timeoutMs: number;
-  /** Keeps only each dataset's first rows. */
-  sampleRows?: number;
-  maxRows?: number;
+  /** Keeps only a table's first rows. */
+  sampleRows?: RowCount;
+  maxRows?: RowCount;
   maxBytes?: number;
   /** An earlier snapshot of the same extracts. What it found out saves reading a statement twice. */
   previous?: Manifest;
   /** Called often, with the rows read so far. It may throw to stop the capture. */
   onProgress?: (rows: number) => void;
+  /** Runs last, in the same transaction. */
+  alongside?: (source: Source) => Promise<void>;
   sizes?: Sizes;
 }
 
@@ -29,25 +35,21 @@ export async function captureSnapshot(
   sink: Sink,
   options: CaptureOptions,
 ): Promise<Manifest> {
-  const findings = extracts.map((extract) =>
-    findingsOf(
-      options.previous?.datasets.find(({ dataset }) => dataset === extract.dataset),
-      extract,
-    ),
-  );
+  const findings = new Map<Extract, Findings>();
   // Each further round has one more finding, so there are few.
   for (;;) {
     const source = await open();
     const datasets: DatasetManifest[] = [];
     try {
-      for (const [index, extract] of extracts.entries()) {
+      for (const extract of extracts) {
         const before = datasets.reduce((rows, dataset) => rows + dataset.rows, 0);
         const onProgress = (rows: number): void => options.onProgress?.(before + rows);
-        datasets.push(await captureDataset(source, extract, findings[index], sink, { ...options, onProgress }));
+        datasets.push(await captureDataset(source, extract, findings, sink, { ...options, onProgress }));
       }
+      await options.alongside?.(source);
     } catch (error) {
       if (!(error instanceof Replan)) throw pointingAt(extracts[datasets.length], error);
-      findings[datasets.length][error.finding].add(error.column);
+      findings.get(extracts[datasets.length])?.[error.finding].add(error.column);
       continue;
     } finally {
       await source.close();
@@ -61,21 +63,48 @@ export async function captureSnapshot(
 async function captureDataset(
   source: Source,
   extract: Extract,
-  findings: Findings,
+  findings: Map<Extract, Findings>,
   sink: Sink,
   options: CaptureOptions & Required<Pick<CaptureOptions, "onProgress">>,
 ): Promise<DatasetManifest> {
-  const { timeoutMs, sampleRows, maxRows = MAX_ROWS, maxBytes = MAX_BYTES, sizes = SIZES, onProgress } = options;
+  const { timeoutMs, maxBytes = MAX_BYTES, sizes = SIZES, onProgress } = options;
+  const { dialect } = source;
+  const { dataset, table, inFile } = extract;
   checkColumns(extract, await source.describe(extract.sql, { timeoutMs }));
-  const plan = planFields(extract, findings);
-  const limit = { rows: sampleRows ?? maxRows, sample: sampleRows !== undefined };
-  const batches = source.read(extractStatement(extract, plan, source.dialect, limit.rows + 1), { timeoutMs });
-  return writeSnapshot(extract.dataset, plan, batches, sink, { limit, maxBytes, sizes, onProgress });
+
+  const flat = withRollup(extract, dialect);
+  const found =
+    findings.get(extract) ??
+    findingsOf(
+      options.previous?.datasets.find((each) => each.table === table),
+      flat,
+    );
+  findings.set(extract, found);
+  const plan = planFields(flat, found);
+  const [sampleRows, maxRows] = [options.sampleRows, options.maxRows].map((count) =>
+    typeof count === "function" ? count(extract) : count,
+  );
+  const limit = { rows: sampleRows ?? maxRows ?? MAX_ROWS, sample: sampleRows !== undefined };
+  const batches = source.read(extractStatement(flat, plan, dialect, limit.rows + 1), { timeoutMs });
+  const written = await writeSnapshot(table, plan, batches, sink, { limit, maxBytes, sizes, onProgress });
+
+  const severalInstants: string[] = [];
+  for (const dimension of extract.dimensions.filter(({ assumedPeriod }) => assumedPeriod)) {
+    const records = extract.rollup ? Number.MAX_SAFE_INTEGER : limit.rows;
+    const [[several]] = await readRows(
+      source,
+      severalInstantsStatement(extract, dimension, dialect, records),
+      { timeoutMs },
+      1,
+    );
+    if (several === "1") severalInstants.push(dimension.key);
+  }
+  return { dataset, inFile, severalInstants, ...written };
 }
 
 /** A column whose type changed would still load, and mean something else: a day in another zone, or 10 before 9. */
-function checkColumns({ dimensions, columns }: Extract, described: ResultColumn[]): void {
-  for (const { column, type } of [...dimensions, ...columns]) {
+function checkColumns({ dimensions, columns, rollup }: Extract, described: ResultColumn[]): void {
+  for (const { column, type } of [...dimensions, ...(rollup ? rollup.values.flatMap(({ of }) => of ?? []) : columns)]) {
     const found = described.find(({ name }) => name === column);
     if (found?.type === type) continue;
     const change = found ? `has changed its type to ${found.typeName}` : "is no longer in the statement's result";
@@ -83,8 +112,8 @@ function checkColumns({ dimensions, columns }: Extract, described: ResultColumn[
   }
 }
 
-function pointingAt({ dataset }: Extract, error: unknown): unknown {
-  if (!(error instanceof Refusal)) return error;
-  const problems = error.problems.map((problem) => ({ ...problem, path: `/datasets/${dataset}/sql` }));
+function pointingAt(extract: Extract | undefined, error: unknown): unknown {
+  if (!extract || !(error instanceof Refusal)) return error;
+  const problems = error.problems.map((problem) => ({ ...problem, path: `/datasets/${extract.dataset}/sql` }));
   return new Refusal(error.status, error.code, error.message, problems);
 }

@@ -1,5 +1,6 @@
 import { unpackDeltas } from "../parquet/delta.ts";
 import { decodeNumbers } from "../parquet/page.ts";
+import type { Table } from "../parquet/table.ts";
 import type { SnapshotCache } from "./cache.ts";
 import { readChunk } from "./chunks.ts";
 import { Dictionary } from "./dictionary.ts";
@@ -11,7 +12,7 @@ function found<T>(item: T | undefined, name: string): T {
   return item;
 }
 
-/** One dataset of a snapshot, as one request reads it. */
+/** One table of a snapshot, as one request reads it. */
 export class Dataset {
   constructor(
     readonly manifest: DatasetManifest,
@@ -50,23 +51,44 @@ export class Dataset {
     return new Dictionary(kind, found(dictionary, name), this.files, this.cached);
   }
 
-  /** A whole column of the cell table, which is not empty: ints for dimensions and row counts, doubles for summaries. */
+  get rowTable(): Table {
+    return found(this.manifest.rowTable, "of records");
+  }
+
+  /** A whole column of the cell table: ints for dimensions and row counts, doubles for summaries. */
   cellColumn(name: string): Promise<Int32Array | Float64Array> {
     return this.cached(`cells/${name}`, async () => {
       const table = this.manifest.cellTable;
-      const index = table.columns.findIndex((column) => column.name === name);
-      const { rows, chunks } = table.groups[0];
+      const value =
+        name === CELL_ROWS || this.inCells(name) ? new Int32Array(rowsOf(table)) : new Float64Array(rowsOf(table));
+      return { value: await this.readWhole(table, name, value), bytes: value.byteLength };
+    });
+  }
+
+  /** A whole column of the row table, with NaN for NULL. Only for small tables. */
+  rowColumn(name: string): Promise<Float64Array> {
+    return this.readWhole(this.rowTable, name, new Float64Array(this.manifest.rows));
+  }
+
+  private async readWhole<T extends Int32Array | Float64Array>(table: Table, name: string, values: T): Promise<T> {
+    const index = table.columns.findIndex((column) => column.name === name);
+    const scratch = new Int32Array(table.pageRows);
+    let first = 0;
+    for (const { rows, chunks } of table.groups) {
       const chunk = found(chunks[index], name);
       const view = await readChunk(this.files, table, chunk);
-      const value = name === CELL_ROWS || this.inCells(name) ? new Int32Array(rows) : new Float64Array(rows);
-      const scratch = new Int32Array(table.pageRows);
       for (const [page, offset] of chunk.pages.entries()) {
-        const out = value.subarray(page * table.pageRows, (page + 1) * table.pageRows);
+        const out = values.subarray(first + page * table.pageRows, first + Math.min(rows, (page + 1) * table.pageRows));
         if (out instanceof Int32Array) unpackDeltas(view, offset, out);
         else decodeNumbers(view, offset, table.columns[index], out.length, out, scratch);
       }
       this.files.release(view);
-      return { value, bytes: value.byteLength };
-    });
+      first += rows;
+    }
+    return values;
   }
+}
+
+function rowsOf({ groups }: Table): number {
+  return groups.reduce((rows, group) => rows + group.rows, 0);
 }

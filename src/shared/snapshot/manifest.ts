@@ -17,10 +17,14 @@ export interface Manifest {
 
 export interface DatasetManifest {
   dataset: string;
+  table: string;
+  inFile: boolean;
   rows: number;
   bytes: number;
   /** The statement has more rows than these. */
   sampled: boolean;
+  /** The assumed periods of stocks in which a day holds several instants. */
+  severalInstants: string[];
   /** A dimension's has the dimension's key as its name. */
   ids: IdColumn[];
   numbers: NumberColumn[];
@@ -29,7 +33,8 @@ export interface DatasetManifest {
   /** The dimensions that are constant within a cell. */
   cellDimensions: string[];
   segments: Segment[];
-  rowTable: Table;
+  /** Absent where the rows are aggregates, which the cells hold whole. */
+  rowTable?: Table;
   cellTable: Table;
 }
 
@@ -67,6 +72,8 @@ export interface StoredColumn {
   order?: string;
   /** It has more digits than a double holds. */
   wide: boolean;
+  /** Its NumberColumn says only whether it is NULL. */
+  presence: boolean;
 }
 
 /** One row group of the row table. Its rows are sorted by the cell dimensions, and its cells stand together. */
@@ -85,6 +92,14 @@ export const CELL_ROWS = "count(*)";
 /** The cell table's column that summarises a column of the rows. */
 export function summaryName(summary: Summary, column: string): string {
   return `${summary}(${column})`;
+}
+
+export function limbsToUnits(limbs: Float64Array[], index: number): bigint {
+  return limbs.reduceRight((units, limb) => units * BigInt(LIMB_BASE) + BigInt(limb[index]), 0n);
+}
+
+export function filesOf({ rowTable, cellTable, ids }: DatasetManifest): string[] {
+  return [rowTable, cellTable, ...ids.map(({ dictionary }) => dictionary)].flatMap((table) => table?.file ?? []);
 }
 
 export async function readManifest(files: Files): Promise<Manifest> {

@@ -9,10 +9,12 @@ const EXAMPLES = 5;
 /** Members that the spec doesn't expect. They are kept in every figure; the author is only told. */
 export async function memberWarnings(view: View, snapshot: Snapshot): Promise<Problem[]> {
   const warnings: Problem[] = [];
-  for (const { key, dimensions } of view.datasets) {
+  for (const { key, dimensions, tables } of view.datasets) {
+    const table = tables.lattice ?? tables.rows;
+    if (table === undefined || !snapshot.has(table)) continue;
     for (const dimension of dimensions) {
       const path = `/datasets/${key}/dimensions/${dimension.key}`;
-      const members = snapshot.dataset(key).dictionary(dimension.key);
+      const members = snapshot.dataset(table).dictionary(dimension.key);
       const outside = await outsideDomains(dimension, members);
       if (outside) warnings.push({ code: "outside_domains", path: `${path}/domains`, message: outside });
       if (dimension.buckets !== undefined && members.size > dimension.buckets) {

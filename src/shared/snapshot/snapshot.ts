@@ -1,10 +1,12 @@
 import { SnapshotCache } from "./cache.ts";
 import { Dataset } from "./dataset.ts";
-import { readManifest } from "./manifest.ts";
+import { type Manifest, readManifest } from "./manifest.ts";
 import type { Files } from "./store.ts";
 
 export interface Snapshot {
-  dataset(key: string): Dataset;
+  manifest: Manifest;
+  has(table: string): boolean;
+  dataset(table: string): Dataset;
 }
 
 /** `id` must be unique among all snapshots that share the cache. */
@@ -19,14 +21,16 @@ export async function openSnapshot(
   });
   const datasets = new Map(
     manifest.datasets.map((each) => [
-      each.dataset,
-      new Dataset(each, files, (key, load) => cache.get(`${id}/${each.dataset}/${key}`, load)),
+      each.table,
+      new Dataset(each, files, (key, load) => cache.get(`${id}/${each.table}/${key}`, load)),
     ]),
   );
   return {
-    dataset(key: string): Dataset {
-      const dataset = datasets.get(key);
-      if (!dataset) throw new Error(`The snapshot has no dataset ${key}`);
+    manifest,
+    has: (table) => datasets.has(table),
+    dataset(table: string): Dataset {
+      const dataset = datasets.get(table);
+      if (!dataset) throw new Error(`The snapshot has no table ${table}`);
       return dataset;
     },
   };

@@ -1,3 +1,4 @@
+import type { Aggregate } from "../compile/view.ts";
 import type { ColumnType, Dialect } from "./source.ts";
 
 const DAY = String.raw`^\d{4}-\d\d-\d\d`;
@@ -61,12 +62,36 @@ function carry(value: string, type: ColumnType): string {
   return byCodePoint(isTimestamp ? `(to_json(${value}) #>> '{}')` : asText(value));
 }
 
+function aggregate(agg: Aggregate, carried: string, type: ColumnType, percentile: number = 0.5): string {
+  const asDouble = (number: string): string => `cast(${number} as double precision)`;
+  // A `real` would be summed in single precision. Through text it is the double that it is printed as.
+  const value = type === "double" ? asDouble(asText(carried)) : carried;
+  switch (agg) {
+    case "count_distinct":
+      return `count(distinct ${value})`;
+    case "median":
+    case "percentile_cont":
+      return `percentile_cont(${percentile}) within group (order by ${value})`;
+    case "percentile_disc":
+      return `percentile_disc(${percentile}) within group (order by ${value})`;
+    case "mode":
+      return `mode() within group (order by ${value})`;
+    case "avg":
+    case "stddev":
+    case "variance":
+      // A numeric quotient stops at about 16 decimals unless the dividend has more.
+      return asDouble(`${agg}(${type === "decimal" ? `${value} + 0.${"0".repeat(40)}` : value})`);
+    default:
+      return `${agg}(${value})`;
+  }
+}
+
 export const postgresDialect: Dialect = {
   quote: (name: string): string => `"${name.replaceAll('"', '""')}"`,
   subquery: (sql: string): string => `\n${withoutEnding(sql)}\n`,
   carry,
   day,
-  byCodePoint,
+  aggregate,
   asText,
   once: (name: string, sql: string): string => `with ${name} as materialized (${sql})`,
 };

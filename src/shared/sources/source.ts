@@ -1,3 +1,5 @@
+import type { Aggregate } from "../compile/view.ts";
+
 /** The types that Islet can carry. `text` also stands for those that read well as text, such as uuid and enums. */
 export type ColumnType = "text" | "boolean" | "decimal" | "double" | "date" | "timestamp" | "timestamptz";
 
@@ -35,8 +37,8 @@ export interface Dialect {
   carry(value: string, type: ColumnType): string;
   /** The day on which a value falls in `timezone`. */
   day(value: string, type: ColumnType, timezone: string): string;
-  /** Text that compares by code point. */
-  byCodePoint(value: string): string;
+  /** An exact aggregate of a carried value. Averages, deviations and interpolated percentiles are doubles. */
+  aggregate(agg: Aggregate, value: string, type: ColumnType, percentile?: number): string;
   asText(value: string): string;
   /** A `with` clause whose statement runs once however often it is read. */
   once(name: string, sql: string): string;

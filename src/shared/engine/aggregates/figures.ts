@@ -7,7 +7,7 @@ import {
   parseDecimal,
   toDouble,
 } from "../../snapshot/decimal.ts";
-import { LIMB_BASE, type NumberColumn } from "../../snapshot/manifest.ts";
+import { limbsToUnits, type NumberColumn } from "../../snapshot/manifest.ts";
 import { memberValue } from "../../snapshot/members.ts";
 import type { Rank } from "../groups/ranking.ts";
 import type { Value } from "../query.ts";
@@ -24,6 +24,8 @@ export interface Figures {
   quantity(slot: number): Quantity;
   /** A double that overflowed comes out as it is, not finite. */
   value(slot: number): Value;
+  /** Why a figure can't be given. It is NULL then. */
+  reason?(slot: number): string | undefined;
 }
 
 /** What a member takes once it is a string in a Map, beside its characters. */
@@ -45,6 +47,20 @@ export function numberFigures(quantity: (slot: number) => Quantity, rank?: (slot
   };
 }
 
+export function withheld(figures: Figures, reason: (slot: number) => string | undefined): Figures {
+  return {
+    rank: (slot) => (reason(slot) ? Number.NaN : figures.rank(slot)),
+    quantity: (slot) => (reason(slot) ? null : figures.quantity(slot)),
+    value: (slot) => (reason(slot) ? null : figures.value(slot)),
+    reason: (slot) => reason(slot) ?? figures.reason?.(slot),
+  };
+}
+
+/** For counts that are read from a column, where no rows make 0. */
+export function orZero(figures: Figures): Figures {
+  return numberFigures((slot) => figures.quantity(slot) ?? { units: 0n, scale: 0 });
+}
+
 export function countFigures(counts: Float64Array): Figures {
   const count = (slot: number): number => counts[slot];
   return { rank: count, value: count, quantity: (slot) => ({ units: BigInt(counts[slot]), scale: 0 }) };
@@ -56,8 +72,7 @@ export function unscale({ scale }: NumberColumn, stored: number): number {
 }
 
 export function sumFigures({ scale }: NumberColumn, limbs: Float64Array[], counts: Float64Array): Figures {
-  const units = (slot: number): bigint =>
-    limbs.reduceRight((sum, limb) => sum * BigInt(LIMB_BASE) + BigInt(limb[slot]), 0n);
+  const units = (slot: number): bigint => limbsToUnits(limbs, slot);
   return numberFigures(
     (slot) => (counts[slot] === 0 ? null : scale === null ? limbs[0][slot] : { units: units(slot), scale }),
     (slot) => (counts[slot] === 0 ? Number.NaN : limbs.length === 1 ? limbs[0][slot] : units(slot)),

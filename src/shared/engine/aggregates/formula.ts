@@ -31,5 +31,8 @@ export function formulaFigures(formula: Formula, figuresOf: (term: AggregateTerm
   }
   const left = formulaFigures(formula.left, figuresOf);
   const right = formulaFigures(formula.right, figuresOf);
-  return numberFigures((slot) => combine(formula.op, left.quantity(slot), right.quantity(slot)));
+  return {
+    ...numberFigures((slot) => combine(formula.op, left.quantity(slot), right.quantity(slot))),
+    reason: (slot) => left.reason?.(slot) ?? right.reason?.(slot),
+  };
 }

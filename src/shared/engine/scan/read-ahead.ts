@@ -5,11 +5,10 @@ const AHEAD_BYTES = 6 * 2 ** 20;
 
 /** Yields the chunks of some columns for each of some segments, while the reads of the next ones are under way. */
 export async function* readSegments(
-  { manifest, files }: Dataset,
+  { rowTable: table, files }: Dataset,
   segments: number[],
   columns: number[],
 ): AsyncGenerator<DataView[]> {
-  const table = manifest.rowTable;
   const bytesOf = (segment: number): number =>
     columns.reduce((bytes, column) => bytes + table.groups[segment].chunks[column].length, 0);
   const reads: Promise<DataView[]>[] = [];

@@ -41,7 +41,7 @@ export class RowPage implements Block {
     dimensions: string[],
     columns: string[],
   ) {
-    this.spare = stack.ints(data.manifest.rowTable.pageRows);
+    this.spare = stack.ints(data.rowTable.pageRows);
     for (const name of dimensions) this.prepareInts(name);
     for (const name of columns) this.prepareFloats(name);
   }
@@ -70,7 +70,7 @@ export class RowPage implements Block {
 
   /** Registers a column of the row table, and returns a way to find its current page. */
   private locate(name: string): { index: number; page(): [DataView, number] } {
-    const { columns, groups } = this.data.manifest.rowTable;
+    const { columns, groups } = this.data.rowTable;
     const index = columns.findIndex((column) => column.name === name);
     const chunk = this.stored.push(index) - 1;
     return { index, page: () => [this.chunks[chunk], groups[this.segment].chunks[index].pages[this.place.page]] };
@@ -87,7 +87,7 @@ export class RowPage implements Block {
 
   private prepareFloats(name: string): void {
     if (this.floatColumns.has(name)) return;
-    const { ids, numbers, rowTable } = this.data.manifest;
+    const { ids, numbers } = this.data.manifest;
     const values = this.stack.floats(this.spare.length);
     const idColumn = ids.find((column) => column.name === name);
     const limbs = numbers.find((column) => column.name === name)?.limbs ?? [];
@@ -105,7 +105,8 @@ export class RowPage implements Block {
         );
     } else {
       const { index, page } = this.locate(name);
-      fill = (): void => decodeNumbers(...page(), rowTable.columns[index], this.place.rows, values, this.spare);
+      fill = (): void =>
+        decodeNumbers(...page(), this.data.rowTable.columns[index], this.place.rows, values, this.spare);
     }
     this.floatColumns.set(name, { values, fill, turn: 0 });
   }

@@ -57,7 +57,7 @@ class RowPass {
     private readonly page: RowPage,
     stack: Stack,
   ) {
-    const { pageRows } = data.manifest.rowTable;
+    const { pageRows } = data.rowTable;
     this.pageRows = pageRows;
     this.selectedCells = stack.ints(pageRows);
     this.selectedRows = stack.ints(pageRows);

@@ -7,6 +7,8 @@ import type { DatasetManifest, StoredColumn, Summary } from "../manifest.ts";
 interface FieldBase {
   name: string;
   column: string;
+  /** The column that messages name. */
+  origin: string;
   type: ColumnType;
   /** What the cell table keeps of it. */
   summaries: Summary[];
@@ -38,6 +40,7 @@ export interface FieldPlan {
   sources: StoredColumn[];
   /** The source sorts by it, so that a date filter skips whole segments. */
   mainDate?: IdField;
+  cellsOnly: boolean;
 }
 
 /** What only the data can tell, by result column. */
@@ -70,7 +73,7 @@ export function findingsOf(previous: DatasetManifest | undefined, extract: Extra
 
 export function badValue(field: Field, text: string, why: string): Refusal {
   const shown = JSON.stringify(text.length > 40 ? `${text.slice(0, 40)}…` : text);
-  return refusal(422, "bad_value", `The column "${field.column}" holds ${shown}, ${why}`);
+  return refusal(422, "bad_value", `The column "${field.origin}" holds ${shown}, ${why}`);
 }
 
 export function notFinite(field: Field, text: string): Refusal {
@@ -88,7 +91,8 @@ const KINDS: Record<ColumnType, ValueKind> = {
 };
 
 export function planFields(extract: Extract, findings: Findings): FieldPlan {
-  const idField = (name: string, column: string, type: ColumnType): IdField => ({
+  const idField = (name: string, column: string, type: ColumnType, origin: string): IdField => ({
+    origin,
     stored: "ids",
     name,
     column,
@@ -100,13 +104,19 @@ export function planFields(extract: Extract, findings: Findings): FieldPlan {
     hasDictionary: false,
     numberedBySource: findings.manyValues.has(column),
   });
-  const dimensions = extract.dimensions.map(({ key, column, type, date }): IdField => {
+  const dimensions = extract.dimensions.map(({ key, column, type, date, origin = column }): IdField => {
     const day = date && type !== "date";
-    return { ...idField(key, column, type), dimension: true, day, hasDictionary: true, ...(day && { kind: "date" }) };
+    return {
+      ...idField(key, column, type, origin),
+      dimension: true,
+      day,
+      hasDictionary: true,
+      ...(day && { kind: "date" }),
+    };
   });
   const fields: Field[] = [...dimensions];
 
-  function store({ column, type, aggregates }: ExtractColumn): StoredColumn {
+  function store({ column, type, aggregates, origin = column }: ExtractColumn): StoredColumn {
     const takes = (...wanted: Aggregate[]): boolean => wanted.some((aggregate) => aggregates.includes(aggregate));
     const wide = findings.wide.has(column);
     const needsOrder = takes("min", "max", "median", "percentile_cont", "percentile_disc");
@@ -118,7 +128,7 @@ export function planFields(extract: Extract, findings: Findings): FieldPlan {
     if (orderedAsIds || takes("count_distinct", "mode")) {
       ids = dimensions.find((dimension) => dimension.column === column && !dimension.day);
       if (!ids) {
-        ids = { ...idField(`id:${column}`, column, type), hasDictionary: orderedAsIds || takes("mode") };
+        ids = { ...idField(`id:${column}`, column, type, origin), hasDictionary: orderedAsIds || takes("mode") };
         fields.push(ids);
       }
     }
@@ -127,6 +137,7 @@ export function planFields(extract: Extract, findings: Findings): FieldPlan {
       number = {
         stored: "number",
         name: `value:${column}`,
+        origin,
         column,
         type: needsValues ? type : "decimal",
         summaries: takes("sum", "avg") ? ["count", "sum"] : ["count"],
@@ -137,11 +148,16 @@ export function planFields(extract: Extract, findings: Findings): FieldPlan {
     }
     const order = orderedAsNumber ? number : orderedAsIds ? ids : undefined;
     order?.summaries.push(...(["min", "max"] as const).filter((extreme) => takes(extreme)));
-    return { column, ids: ids?.name, number: number?.name, order: order?.name, wide };
+    return { column, ids: ids?.name, number: number?.name, order: order?.name, wide, presence: !needsValues };
   }
 
   const sources = extract.columns.map(store);
-  return { fields, sources, mainDate: dimensions.find((dimension) => dimension.kind === "date") };
+  return {
+    fields,
+    sources,
+    cellsOnly: extract.cellsOnly ?? false,
+    mainDate: dimensions.find((dimension) => dimension.kind === "date"),
+  };
 }
 
 /** The fields whose members the source sends after the rows, in the order in which it sends them. */

@@ -20,10 +20,15 @@ export interface Shape {
   dimensions: IdIntake[];
   mainDate: IdField | undefined;
   summaryColumns: number;
+  /** There will be no row table, so cells must take every dimension. */
+  cellsOnly: boolean;
 }
 
 /** Cells take the main date and then the narrowest dimensions, for as long as they stay few enough to keep in memory. */
-export function chooseLayout({ rows, spoolBytes, dimensions, mainDate, summaryColumns }: Shape, sizes: Sizes): Layout {
+export function chooseLayout(
+  { rows, spoolBytes, dimensions, mainDate, summaryColumns, cellsOnly }: Shape,
+  sizes: Sizes,
+): Layout {
   const rowsByBytes = (sizes.segmentBytes * rows) / Math.max(1, spoolBytes);
   const segmentRows = Math.min(sizes.segmentRows, rowsByBytes, rows / MIN_SEGMENTS);
   const segmentChunks = Math.max(1, Math.floor(segmentRows / sizes.chunkRows));
@@ -40,7 +45,7 @@ export function chooseLayout({ rows, spoolBytes, dimensions, mainDate, summaryCo
     const sortedBound = chosen.length === 0 ? dimension.changes + segments : rows;
     const cells = Math.min(rows, sortedBound, maxCells * members(dimension));
     const cellBytes = 4 * (chosen.length + 3) + 8 * summaryColumns;
-    if (cells > sizes.maxCells || cells * cellBytes > sizes.cellBytes) continue;
+    if (!cellsOnly && (cells > sizes.maxCells || cells * cellBytes > sizes.cellBytes)) continue;
     chosen.push(dimension);
     maxCells = cells;
   }

@@ -12,12 +12,12 @@ export class Output {
 
   constructor(
     private readonly sink: Sink,
-    private readonly dataset: string,
+    private readonly folder: string,
     private readonly maxBytes: number,
   ) {}
 
   table(name: string, columns: TableColumn[], pageRows: number): OutputTable {
-    const path = `${this.dataset}/${name}.parquet`;
+    const path = `${this.folder}/${name}.parquet`;
     const file = this.sink.create(path);
     this.open.add(file);
     const writer = new TableWriter(path, columns, pageRows, (bytes) => {
@@ -45,7 +45,7 @@ export class Output {
     throw refusal(
       422,
       "parquet_bytes",
-      `The dataset "${this.dataset}" takes more than ${this.maxBytes.toLocaleString("en")} bytes as Parquet. ` +
+      `The dataset takes more than ${this.maxBytes.toLocaleString("en")} bytes as Parquet. ` +
         "Read fewer rows or columns, round long decimals and doubles, or drop a dimension with very many members.",
     );
   }

@@ -2,7 +2,7 @@ import { free } from "../../free.ts";
 import type { TableColumn } from "../../parquet/table.ts";
 import { type DatasetManifest, LIMB_BASE, type NumberColumn, type Segment } from "../manifest.ts";
 import { Cells } from "./cells.ts";
-import type { IdField } from "./fields.ts";
+import type { FieldPlan } from "./fields.ts";
 import type { IdIntake } from "./id-intake.ts";
 import type { Intake } from "./intake.ts";
 import { chooseLayout, type Layout } from "./layout.ts";
@@ -27,7 +27,7 @@ export class SegmentWriter {
   private readonly layout: Layout;
   private readonly sorter: SegmentSorter;
   private readonly cells: Cells;
-  private readonly rowTable: OutputTable;
+  private readonly rowTable: OutputTable | undefined;
   private readonly segments: Segment[] = [];
   private readonly capacity: number;
   private readonly unsorted: Float64Array;
@@ -37,7 +37,7 @@ export class SegmentWriter {
   constructor(
     private readonly intake: Intake,
     private readonly spool: Spool,
-    mainDate: IdField | undefined,
+    { mainDate, cellsOnly }: FieldPlan,
     private readonly output: Output,
     private readonly sizes: Sizes,
   ) {
@@ -45,7 +45,10 @@ export class SegmentWriter {
     this.numbers = intake.numbers.map((each) => ({ intake: each, column: each.describe(), spread: new Spread(rows) }));
     const dimensions = ids.filter((each) => each.field.dimension);
     const summaryColumns = this.countSummaries();
-    this.layout = chooseLayout({ rows, spoolBytes: spool.bytes, dimensions, mainDate, summaryColumns }, sizes);
+    this.layout = chooseLayout(
+      { rows, spoolBytes: spool.bytes, dimensions, mainDate, summaryColumns, cellsOnly },
+      sizes,
+    );
     this.capacity = Math.min(rows, this.layout.segmentChunks * sizes.chunkRows);
     this.sorter = new SegmentSorter(this.capacity);
     this.cells = new Cells(this.layout.maxCells);
@@ -57,7 +60,7 @@ export class SegmentWriter {
         limbs.map((name): TableColumn => ({ name, type: scale === null ? "double" : "int", optional: hasNull })),
       ),
     ];
-    this.rowTable = output.table("rows", columns, sizes.pageRows);
+    this.rowTable = cellsOnly ? undefined : output.table("rows", columns, sizes.pageRows);
   }
 
   async write(onSegment: () => Promise<void>): Promise<Tables> {
@@ -71,7 +74,7 @@ export class SegmentWriter {
       numbers: this.numbers.map(({ column, spread }) => ({ ...column, ...spread.result() })),
       cellDimensions: this.layout.cellDimensions.map(({ column }) => column.name),
       segments: this.segments,
-      rowTable: await this.rowTable.finish(),
+      rowTable: await this.rowTable?.finish(),
       cellTable: await this.cells.write(this.output, this.sizes.pageRows),
     };
   }
@@ -104,7 +107,7 @@ export class SegmentWriter {
 
   private async writeIds(intake: IdIntake, ids: Int32Array): Promise<void> {
     const { name, size } = intake.column;
-    await this.rowTable.append(ids);
+    await this.rowTable?.append(ids);
     if (this.layout.cellDimensions.includes(intake)) this.cells.addDimension(name, ids);
     for (const summary of intake.field.summaries) {
       for (let row = 0; row < ids.length; row++) this.sorted[row] = ids[row] === size ? Number.NaN : ids[row];
@@ -127,7 +130,7 @@ export class SegmentWriter {
     for (const [limb, name] of column.limbs.entries()) {
       intake.read(chunks, limb, this.unsorted);
       this.sorter.sortNumbers(this.unsorted, sorted);
-      await this.rowTable.append(sorted);
+      await this.rowTable?.append(sorted);
       if (summaries.includes("sum")) this.cells.addSummary("sum", name, sorted);
       const weight = LIMB_BASE ** limb;
       if (values !== sorted) for (let row = 0; row < rows; row++) values[row] += sorted[row] * weight;

@@ -1,9 +1,10 @@
 import type { Extract } from "../../compile/extract.ts";
 import type { Dialect } from "../../sources/source.ts";
 import { dictionariesFromSource, type Field, type FieldPlan } from "./fields.ts";
+import { fromStatement, statementColumn } from "./rollup.ts";
 
 function fieldValue(field: Field, dialect: Dialect, timezone: string): string {
-  const column = `islet_statement.${dialect.quote(field.column)}`;
+  const column = statementColumn(field.column, dialect);
   if (field.stored === "number") return field.presence ? `case when ${column} is not null then 1 end` : column;
   return field.day ? dialect.day(column, field.type, timezone) : dialect.carry(column, field.type);
 }
@@ -23,7 +24,7 @@ export function extractStatement(extract: Extract, plan: FieldPlan, dialect: Dia
   const list = (item: (field: Field) => string): string => fields.map(item).join(", ");
 
   const values = `(select ${list((field) => `${fieldValue(field, dialect, extract.timezone)} as ${value(field)}`)}
-    from (${dialect.subquery(extract.sql)}) as islet_statement limit ${limit}) as islet_values`;
+    ${fromStatement(extract, dialect)} limit ${limit}) as islet_values`;
   const numbered = list((field) =>
     field.stored === "ids" && field.numberedBySource
       ? `case when ${value(field)} is not null then dense_rank() over (order by ${value(field)} nulls last) end as ${sent(field)}`

@@ -16,16 +16,16 @@ export interface WriteOptions {
   onProgress(rows: number): void;
 }
 
-/** Writes one dataset's files from the batches of its `extractStatement`, in memory that doesn't grow with them. */
+/** Writes one table's files from the batches of its `extractStatement`, in memory that doesn't grow with them. */
 export async function writeSnapshot(
-  dataset: string,
+  table: string,
   plan: FieldPlan,
   input: AsyncIterable<Batch>,
   sink: Sink,
   { limit, maxBytes, sizes, onProgress }: WriteOptions,
-): Promise<DatasetManifest> {
-  const output = new Output(sink, dataset, maxBytes);
-  const spool = new Spool(sink, dataset, sizes.spoolFileBytes);
+): Promise<Omit<DatasetManifest, "dataset" | "inFile" | "severalInstants">> {
+  const output = new Output(sink, table, maxBytes);
+  const spool = new Spool(sink, table, sizes.spoolFileBytes);
   const pace = pacer();
   const step = (rows: number): Promise<void> => {
     onProgress(rows);
@@ -39,9 +39,9 @@ export async function writeSnapshot(
     }
     await intake.finish();
     const { rows, sampled } = intake;
-    const tables = await new SegmentWriter(intake, spool, plan.mainDate, output, sizes).write(() => step(rows));
+    const tables = await new SegmentWriter(intake, spool, plan, output, sizes).write(() => step(rows));
     const ids = intake.ids.map(({ column }) => column);
-    return { dataset, rows, bytes: output.bytes, sampled, ids, sources: plan.sources, ...tables };
+    return { table, rows, bytes: output.bytes, sampled, ids, sources: plan.sources, ...tables };
   } catch (error) {
     for (const each of intake.ids) each.dispose();
     await output.abort();

@@ -1,0 +1,84 @@
+import type { Extract, ExtractDimension } from "../../compile/extract.ts";
+import { flagOf } from "../../compile/view.ts";
+import type { ColumnType, Dialect } from "../../sources/source.ts";
+
+/** A column of the author's statement, which stands in every wrapping as `islet_statement`. */
+export function statementColumn(column: string, dialect: Dialect): string {
+  return `islet_statement.${dialect.quote(column)}`;
+}
+
+export function fromStatement({ sql }: Extract, dialect: Dialect): string {
+  return `from (${dialect.subquery(sql)}) as islet_statement`;
+}
+
+function dimensionValue({ column, type, date }: ExtractDimension, { timezone }: Extract, dialect: Dialect): string {
+  const value = statementColumn(column, dialect);
+  return date ? dialect.day(value, type, timezone) : dialect.carry(value, type);
+}
+
+/** The type of a value that has been carried, or read as a day. */
+function carriedType(type: ColumnType, asDay: boolean = false): ColumnType {
+  return type === "timestamp" || type === "timestamptz" ? (asDay ? "date" : "text") : type;
+}
+
+/** An extract whose statement returns the table's rows as they are, with the source's aggregation written out. */
+export function withRollup(extract: Extract, dialect: Dialect): Extract {
+  const { rollup, dimensions } = extract;
+  if (!rollup) {
+    if (!extract.cellsOnly) return extract;
+    // Over no records the author's own cube still has its grand total, and over any it has more.
+    const counted = `select islet_statement.*, count(*) over () as islet_cells ${fromStatement(extract, dialect)}`;
+    return { ...extract, sql: `select * from (${counted}) as islet_counted where islet_cells > 1` };
+  }
+
+  const keys = dimensions.map((_, index) => `d${index}`);
+  const inputs = [
+    ...dimensions.map((dimension, index) => `${dimensionValue(dimension, extract, dialect)} as ${keys[index]}`),
+    ...rollup.values.flatMap(({ of }, index) =>
+      of ? `${dialect.carry(statementColumn(of.column, dialect), of.type)} as c${index}` : [],
+    ),
+  ];
+  const flags = rollup.lattice ? dimensions.map(({ key }) => flagOf(key)) : [];
+  const outputs = [
+    ...dimensions.map(({ key }, index) => `${keys[index]} as ${dialect.quote(key)}`),
+    ...flags.map((flag, index) => `grouping(${keys[index]}) as ${dialect.quote(flag)}`),
+    ...rollup.values.map(({ name, agg, of, percentile }, index) => {
+      const figure = of ? dialect.aggregate(agg, `c${index}`, of.type, percentile) : "count(*)";
+      return `${figure} as ${dialect.quote(name)}`;
+    }),
+  ];
+  const groups = rollup.lattice ? `cube (${keys.join(", ")}) having count(*) > 0` : keys.join(", ");
+  return {
+    ...extract,
+    sql: `select ${outputs.join(", ")}
+      from (select ${inputs.join(", ")} ${fromStatement(extract, dialect)}) as islet_records group by ${groups}`,
+    dimensions: [
+      ...dimensions.map(({ key, column, type, date }) => ({
+        key,
+        column: key,
+        type: carriedType(type, date),
+        date,
+        origin: column,
+      })),
+      ...flags.map((key) => ({ key, column: key, type: "decimal" as const, date: false })),
+    ],
+    columns: extract.columns.map((column) => ({
+      ...column,
+      type: carriedType(column.type),
+      origin: rollup.values.find(({ name }) => name === column.column)?.of?.column,
+    })),
+  };
+}
+
+/** Returns 1 if some day of the dimension holds more than one instant, and else 0. */
+export function severalInstantsStatement(
+  extract: Extract,
+  dimension: ExtractDimension,
+  dialect: Dialect,
+  limit: number,
+): string {
+  const instant = statementColumn(dimension.column, dialect);
+  return `select case when count(distinct islet_instant) > count(distinct islet_day) then 1 else 0 end
+    from (select ${instant} as islet_instant, ${dimensionValue(dimension, extract, dialect)} as islet_day
+      ${fromStatement(extract, dialect)} limit ${limit}) as islet_days`;
+}
