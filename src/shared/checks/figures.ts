@@ -1,0 +1,84 @@
+import type { Extract } from "../compile/extract.ts";
+import type { Aggregate, Formula, View } from "../compile/view.ts";
+import { answer } from "../engine/answer.ts";
+import { FULL_ACCESS, type Value } from "../engine/query.ts";
+import { ScanQueue } from "../engine/scan-queue.ts";
+import { type Decimal, multiply, parseDecimal, subtract } from "../snapshot/decimal.ts";
+import type { Snapshot } from "../snapshot/snapshot.ts";
+
+/** Less than a reader's scans get: the capture's garbage may not have been collected yet. */
+const SCAN_BYTES = 16 * 2 ** 20;
+
+/** How far a figure that is worked out in doubles may be from its definition, relatively. */
+const INEXACT = 1e-9;
+
+const COUNTS: Aggregate[] = ["count", "count_distinct"];
+const KEEP_DIGITS: Aggregate[] = ["sum", "min", "max", "mode", "percentile_disc"];
+
+/** A measure's value with no filter. */
+export interface Total {
+  value: Value;
+  exact: boolean;
+  unavailable?: string;
+}
+
+/** Whether the snapshot has all of the dataset, so that its totals are the true ones. */
+export function isWhole(view: View, dataset: string, snapshot: Snapshot): boolean {
+  const { rows, lattice } = view.datasets.find(({ key }) => key === dataset)?.tables ?? {};
+  return [rows, lattice].every(
+    (table) => table === undefined || (snapshot.has(table) && !snapshot.dataset(table).manifest.sampled),
+  );
+}
+
+function isExact(formula: Formula, extracts: Extract[]): boolean {
+  if (formula.op === "number") return true;
+  if (formula.op !== "aggregate") {
+    return formula.op !== "/" && isExact(formula.left, extracts) && isExact(formula.right, extracts);
+  }
+  const agg = formula.declared ?? formula.agg;
+  if (COUNTS.includes(agg)) return true;
+  const read = [formula.column, formula.cell?.column];
+  const columns = extracts.flatMap((extract) => extract.columns).filter(({ column }) => read.includes(column));
+  return KEEP_DIGITS.includes(agg) && columns.every(({ type }) => type !== "double");
+}
+
+/** Asks the engine, as a reader would, so that what is checked is what is shown. */
+export async function readTotals(
+  view: View,
+  extracts: Extract[],
+  snapshot: Snapshot,
+  dataset: string,
+  keys: string[],
+): Promise<Map<string, Total>> {
+  const declared = view.datasets.find(({ key }) => key === dataset)?.measures ?? [];
+  const measures = declared.filter(({ key }) => keys.includes(key));
+  if (measures.length === 0) return new Map();
+  const page = { queries: [{ dataset, measures: measures.map(({ key }) => key) }] };
+  const scans = new ScanQueue({ bytes: SCAN_BYTES });
+  const [result] = await answer(view, snapshot, FULL_ACCESS, page, scans).finally(() => scans.dispose());
+  const own = extracts.filter((extract) => extract.dataset === dataset);
+  return new Map(
+    measures.map(({ key, formula }) => [
+      key,
+      {
+        value: result.rows[0]?.[key] ?? null,
+        exact: isExact(formula, own),
+        unavailable: result.unavailable?.find(({ measure }) => measure === key)?.reason,
+      },
+    ]),
+  );
+}
+
+export function toDecimal(value: Value): Decimal | undefined {
+  return value === null ? undefined : parseDecimal(String(value));
+}
+
+function magnitude({ units, scale }: Decimal): Decimal {
+  return { units: units < 0n ? -units : units, scale };
+}
+
+/** Whether `value` is within `share` of `base`, by the size of `base`. Only zero is near zero. */
+export function isNear(value: Decimal, base: Decimal, share: number, exact: boolean): boolean {
+  const allowed = multiply(magnitude(base), toDecimal(exact ? share : share + INEXACT) as Decimal);
+  return subtract(allowed, magnitude(subtract(value, base))).units >= 0n;
+}

@@ -1,0 +1,121 @@
+import { z } from "zod";
+import { isNear, isWhole, readTotals, type Total, toDecimal } from "../checks/figures.ts";
+import type { Extract } from "../compile/extract.ts";
+import { shownBy } from "../compile/shown.ts";
+import type { AggregateTerm, DatasetView, View } from "../compile/view.ts";
+import { termsOf } from "../engine/aggregates/formula.ts";
+import { splitGrain } from "../engine/calendar.ts";
+import type { StatementFacts } from "../lineage/facts.ts";
+import { originOf } from "../lineage/origin.ts";
+import type { Snapshot } from "../snapshot/snapshot.ts";
+
+/** Measures of several datasets that take one aggregate of one source column, and differ. Both may be right. */
+export const rollupSchema = z.object({
+  datasets: z.array(
+    z.object({
+      dataset: z.string(),
+      measure: z.string(),
+      aggregate: z.string(),
+      column: z.string(),
+      scope: z.string(),
+      value: z.union([z.number(), z.string(), z.boolean(), z.null()]),
+    }),
+  ),
+});
+
+export type Rollup = z.infer<typeof rollupSchema>;
+
+interface Candidate {
+  facts: Omit<Rollup["datasets"][number], "value">;
+  table: string;
+  shown: boolean;
+}
+
+/** The column of the author's statement, which has another name where the source aggregates for Islet. */
+function resultColumn({ column, cell }: AggregateTerm, extracts: Extract[]): string | undefined {
+  const values = extracts.flatMap(({ rollup }) => rollup?.values ?? []);
+  const value = values.find(({ name }) => name === (cell?.column ?? column));
+  return value ? value.of?.column : (column ?? cell?.column);
+}
+
+/** A sum of sums is a sum, so a grouped statement and a record-level one can be compared. */
+function aggregateName({ agg, declared = agg, percentile }: AggregateTerm, inStatement: string | undefined): string {
+  const name = percentile === undefined ? declared : `${declared}(${percentile})`;
+  if (inStatement === undefined || inStatement === declared) return name;
+  return declared === "sum" && inStatement === "count" ? inStatement : `${name} of ${inStatement}`;
+}
+
+function scopeText({ where, stock }: AggregateTerm, ofStatement: string): string {
+  const period = stock?.period && `only the ${stock.reads} "${stock.period}"`;
+  return [ofStatement, where && `only ${JSON.stringify(where)}`, period].filter(Boolean).join("; ");
+}
+
+function isShownRolledUp(term: AggregateTerm, dataset: DatasetView, view: View): boolean {
+  const identity = (each: AggregateTerm): string => JSON.stringify({ ...each, scope: undefined });
+  const periods = dataset.dimensions.filter(({ key, kind }) => kind === "date" || key === term.stock?.period);
+  return view.tiles.map(shownBy).some((shown) => {
+    if (shown?.dataset !== dataset.key) return false;
+    const perPeriod = shown.by.some((name) => periods.some(({ key }) => key === splitGrain(name).key));
+    return dataset.measures
+      .flatMap(({ key, formula }) => (shown.measures.includes(key) ? termsOf(formula) : []))
+      .some((each) => identity(each) === identity(term) && (!perPeriod || each.scope === "all"));
+  });
+}
+
+function candidatesOf(dataset: DatasetView, view: View, statement: StatementFacts, extracts: Extract[]): Candidate[] {
+  const own = extracts.filter((extract) => extract.dataset === dataset.key);
+  return dataset.measures.flatMap(({ key: measure, formula: term }) => {
+    if (term.op !== "aggregate") return [];
+    const read = resultColumn(term, own);
+    const origin = read === undefined ? undefined : originOf(statement, read);
+    if (!origin) return [];
+    const aggregate = aggregateName(term, origin.aggregate);
+    return {
+      facts: { dataset: dataset.key, measure, aggregate, column: origin.column, scope: scopeText(term, origin.scope) },
+      table: origin.table,
+      shown: isShownRolledUp(term, dataset, view),
+    };
+  });
+}
+
+function areComparable(a: Candidate, b: Candidate): boolean {
+  return a.facts.dataset !== b.facts.dataset && (a.shown || b.shown);
+}
+
+function differ(a: Total, b: Total): boolean {
+  if (a.unavailable || b.unavailable) return false;
+  const [left, right] = [toDecimal(a.value), toDecimal(b.value)];
+  return left && right ? !isNear(left, right, 0, a.exact && b.exact) : a.value !== b.value;
+}
+
+/** Leaves out a dataset of which the snapshot has only a sample, since its values would not be the true ones. */
+export async function findRollups(
+  view: View,
+  statements: Record<string, StatementFacts | undefined>,
+  extracts: Extract[],
+  snapshot: Snapshot,
+): Promise<Rollup[]> {
+  const alike = new Map<string, Candidate[]>();
+  for (const dataset of view.datasets) {
+    const statement = statements[dataset.key];
+    if (!statement || !isWhole(view, dataset.key, snapshot)) continue;
+    for (const candidate of candidatesOf(dataset, view, statement, extracts)) {
+      const key = JSON.stringify([candidate.facts.aggregate, candidate.table, candidate.facts.column]);
+      alike.set(key, [...(alike.get(key) ?? []), candidate]);
+    }
+  }
+
+  const rollups: Rollup[] = [];
+  for (const group of alike.values()) {
+    const valued: (Candidate & { total: Total })[] = [];
+    for (const candidate of group.filter((a) => group.some((b) => areComparable(a, b)))) {
+      const { dataset, measure } = candidate.facts;
+      const [total] = (await readTotals(view, extracts, snapshot, dataset, [measure])).values();
+      valued.push({ ...candidate, total });
+    }
+    const differing = valued.filter((a) => valued.some((b) => areComparable(a, b) && differ(a.total, b.total)));
+    if (differing.length === 0) continue;
+    rollups.push({ datasets: differing.map(({ facts, total }) => ({ ...facts, value: total.value })) });
+  }
+  return rollups;
+}
