@@ -1,0 +1,63 @@
+import { type Problem, Refusal } from "../problems.ts";
+import type { Limits, Source } from "../sources/source.ts";
+import type { Doubt, JoinPlan, Question } from "./join-plan.ts";
+import { fanOutMessage, openMessage, verifiedMessage } from "./messages.ts";
+import type { Obligation } from "./obligation.ts";
+import { RepeatCounter, type Repeats } from "./repeats.ts";
+
+async function repeatsFor({ probes }: Question, counter: RepeatCounter): Promise<Repeats | undefined> {
+  let repeats: Repeats | undefined;
+  for (const probe of probes) {
+    repeats = await counter.count(probe);
+    if (!repeats.found) return undefined;
+  }
+  return repeats;
+}
+
+function whyFailed(error: Refusal): string {
+  return error.code === "sql_timeout" ? "the probe ran out of time" : `the probe failed (${error.message})`;
+}
+
+/**
+ * Tests a dataset's joins on the data, all within `limits`. A probe that fails leaves the obligation open and throws
+ * nothing, but the source may then be good only for closing, so this comes last in a transaction.
+ */
+export async function settleJoins(
+  source: Source,
+  plan: JoinPlan,
+  limits: Limits,
+): Promise<{ obligation: Obligation; problems: Problem[] }> {
+  const { dataset, constructs } = plan;
+  const counter = new RepeatCounter(source, plan.statements, limits);
+  const doubts: Doubt[] = [...plan.doubts];
+  const fanOuts = new Map<string, Problem>();
+  for (const question of plan.questions) {
+    const { measure, blindTo } = question;
+    if (fanOuts.has(measure)) continue;
+    try {
+      const repeats = await repeatsFor(question, counter);
+      if (!repeats) continue;
+      if (blindTo) {
+        doubts.push({
+          measure,
+          reason: `a join repeats rows, and the probe can't see whether ${blindTo} removes them`,
+        });
+      } else {
+        const path = `/datasets/${dataset}/measures/${measure}`;
+        fanOuts.set(measure, { code: "fan_out", path, message: fanOutMessage(question, repeats) });
+      }
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      doubts.push({ measure, reason: whyFailed(error) });
+    }
+  }
+
+  const problems = [...fanOuts.values()];
+  const messages = problems.map(({ message }) => message);
+  if (doubts.length > 0) messages.push(openMessage(doubts));
+  const obligation: Obligation =
+    messages.length > 0
+      ? { dataset, constructs, status: "open", message: messages.join(" ") }
+      : { dataset, constructs, status: "verified", message: verifiedMessage(plan.waived) };
+  return { obligation, problems };
+}
