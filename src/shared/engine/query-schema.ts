@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Refusal } from "../problems.ts";
+import { toPointer } from "../spec/pointer.ts";
 import { MAX_BY, MAX_FILTER_VALUES, MAX_LIMIT, MAX_QUERIES } from "./budgets.ts";
 import type { Filter, Filters, PageQuery } from "./query.ts";
 
@@ -52,7 +53,7 @@ export function parsePageQuery(json: unknown): PageQuery {
   if (!parsed.success) {
     const problems = parsed.error.issues.slice(0, MAX_PROBLEMS).map(({ code, path, message }) => ({
       code: code === "too_big" ? "query_too_large" : "schema",
-      path: path.map((step) => `/${String(step)}`).join(""),
+      path: toPointer(path.map(String)),
       message,
     }));
     throw new Refusal(400, problems[0].code, `${problems[0].path || "The query"}: ${problems[0].message}`, problems);

@@ -6,20 +6,21 @@ import { type Collector, type Groups, gather, type Search, smallGroup } from "./
 class BitmapCollector implements Collector {
   constructor(
     private readonly bits: Int32Array,
+    private readonly nullId: number,
     private readonly settle: (count: number) => void,
   ) {}
 
-  take(ids: Float64Array, start: number, end: number): void {
+  take(ids: Int32Array, start: number, end: number): void {
     const { bits } = this;
     for (let row = start; row < end; row++) {
-      if (Number.isNaN(ids[row])) continue;
-      const id = ids[row] | 0;
+      const id = ids[row];
       bits[id >> 5] |= 1 << id;
     }
   }
 
   close(): Search[] {
-    const { bits } = this;
+    const { bits, nullId } = this;
+    bits[nullId >> 5] &= ~(1 << nullId);
     let count = 0;
     for (let at = 0; at < bits.length; at++) {
       const pairs = bits[at] - ((bits[at] >>> 1) & 0x55555555);
@@ -32,13 +33,14 @@ class BitmapCollector implements Collector {
 }
 
 /** Counts with a bitmap that is clear before and after. */
-function countListed(ids: Float64Array, marks: Int32Array): number {
+function countListed(ids: Float64Array, marks: Int32Array, nullId: number): number {
   let count = 0;
   for (let at = 0; at < ids.length; at++) {
     const id = ids[at] | 0;
     count += (~marks[id >> 5] >> id) & 1;
     marks[id >> 5] |= 1 << id;
   }
+  count -= (marks[nullId >> 5] >> nullId) & 1;
   for (let at = 0; at < ids.length; at++) marks[ids[at] >> 5] = 0;
   return count;
 }
@@ -50,12 +52,13 @@ export async function* distinctCounts(groups: Groups, { name, size }: IdColumn):
   const bytes = aligned(4 * words);
   yield* gather(groups, {
     column: name,
+    read: (block) => block.ints(name),
     listedRecords: Math.max(smallGroup(groups.workspace), bytes / 8),
     settlerBytes: bytes,
     settler(scratch: Stack) {
       const marks = scratch.ints(words);
       return (slot, ids): void => {
-        counts[slot] = countListed(ids, marks);
+        counts[slot] = countListed(ids, marks, size);
       };
     },
     search: (slot) => ({
@@ -63,7 +66,7 @@ export async function* distinctCounts(groups: Groups, { name, size }: IdColumn):
       needs: bytes,
       wants: bytes,
       open: (_, scratch) =>
-        new BitmapCollector(scratch.ints(words), (count) => {
+        new BitmapCollector(scratch.ints(words), size, (count) => {
           counts[slot] = count;
         }),
     }),

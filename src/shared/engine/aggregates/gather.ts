@@ -10,9 +10,11 @@ export interface Search {
   open(bytes: number, scratch: Stack): Collector;
 }
 
+/** Doubles, where NULL is NaN, or ids, where it has one of its own. */
+export type Values = Float64Array | Int32Array;
+
 export interface Collector {
-  /** NULL is NaN. */
-  take(values: Float64Array, start: number, end: number): void;
+  take(values: Values, start: number, end: number): void;
   /** Returns what is left to find out. */
   close(): Search[];
 }
@@ -20,11 +22,12 @@ export interface Collector {
 /** An aggregate that has to see all of a group's values. */
 export interface Holistic {
   column: string;
+  read(block: Block): Values;
   /** Groups of up to this many records are listed whole. Larger ones are searched. */
   listedRecords: number;
   /** Scratch that `settler` takes. */
   settlerBytes: number;
-  /** Returns a function that takes a listed group's values, without NULLs, and may reorder them. */
+  /** Returns a function that takes a listed group's values, without NaN, and may reorder them. */
   settler(scratch: Stack): (slot: number, values: Float64Array) => void;
   search(slot: number, records: number): Search;
 }
@@ -74,7 +77,7 @@ export async function* gather({ scope, grouping, records, workspace }: Groups, h
     unlistedBytes -= 8 * length;
 
     return {
-      runs: (block: Block, runs: Runs): void => distribute(block.floats(column), runs, cursors, list, collectors),
+      runs: (block: Block, runs: Runs): void => distribute(holistic.read(block), runs, cursors, list, collectors),
       close(): void {
         for (let slot = firstListed, start = 0; slot < nextListed; start += listedBytes(slot++) / 8) {
           if (cursors[slot] > start) settle?.(slot, list.subarray(start, cursors[slot]));
@@ -122,7 +125,7 @@ function openSearches(
 }
 
 function distribute(
-  values: Float64Array,
+  values: Values,
   runs: Runs,
   cursors: Int32Array,
   list: Float64Array,
@@ -133,7 +136,8 @@ function distribute(
     let cursor = cursors[slots[run]];
     if (cursor > SKIPPED) {
       for (let row = starts[run], end = ends[run]; row < end; row++) {
-        if (!Number.isNaN(values[row])) list[cursor++] = values[row];
+        const value = values[row];
+        if (value === value) list[cursor++] = value;
       }
       cursors[slots[run]] = cursor;
     } else if (cursor < SKIPPED) {
@@ -156,11 +160,13 @@ export class ListCollector implements Collector {
 
   take(values: Float64Array, start: number, end: number): void {
     const { list, least, greatest } = this;
+    const middle = least / 2 + greatest / 2;
+    const width = greatest - least + Number.MIN_VALUE;
     let { length } = this;
     for (let row = start; row < end; row++) {
       const value = values[row];
-      // One branch, which is rarely taken, where `&&` would add one that is taken half the time.
-      if (+(value >= least) & +(value <= greatest)) list[length++] = value;
+      // The first test is wider than the other two, and saves them a branch that goes either way half the time.
+      if (Math.abs(value - middle) <= width && value >= least && value <= greatest) list[length++] = value;
     }
     this.length = length;
   }

@@ -39,10 +39,14 @@ export class Histogram {
   add(values: Float64Array, start: number, end: number): void {
     const { counts, width, origin } = this;
     const last = counts.length - 1;
+    const { integers } = this;
+    const first = origin * width;
+    const inverse = 1 / width;
     for (let row = start; row < end; row++) {
-      const bucket = multiple(values[row], width) - origin;
-      if (bucket > 0 && bucket < last) counts[bucket | 0]++;
-      else if (bucket <= 0) counts[0]++;
+      // Integers subtract exactly, which saves a division and a floor.
+      const bucket = integers ? (values[row] - first) * inverse : multiple(values[row], width) - origin;
+      if (bucket >= 1 && bucket < last) counts[bucket | 0]++;
+      else if (bucket < 1) counts[0]++;
       else if (bucket >= last) counts[last]++;
     }
   }

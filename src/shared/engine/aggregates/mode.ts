@@ -87,6 +87,7 @@ export async function* modes(groups: Groups, { name, size }: IdColumn): Task<Flo
 
   yield* gather(groups, {
     column: name,
+    read: (block) => block.floats(name),
     listedRecords: smallGroup(workspace),
     settlerBytes: 0,
     settler: () => settle,

@@ -86,6 +86,7 @@ export async function* selectRanks(
 
   yield* gather(groups, {
     column: column.name,
+    read: (block) => block.floats(column.name),
     listedRecords: smallGroup(groups.workspace),
     settlerBytes: 0,
     settler: () => settle,

@@ -4,27 +4,40 @@ import type { Stack } from "../workspace.ts";
 
 type Kernel = (values: Float64Array, entries: Entries, out: Float64Array) => void;
 
+// NULL is NaN, and loops test for it with `value === value`: in workerd `Number.isNaN` doubles their time.
 const KERNELS: Record<Summary, Kernel> = {
   count(values, { count, indexes, slots }, out): void {
-    for (let at = 0; at < count; at++) if (!Number.isNaN(values[indexes[at]])) out[slots[at]]++;
-  },
-  sum(values, { count, indexes, slots }, out): void {
     for (let at = 0; at < count; at++) {
       const value = values[indexes[at]];
-      if (!Number.isNaN(value)) out[slots[at]] += value;
+      if (value === value) out[slots[at]]++;
     }
+  },
+  // Neighbours often share a slot, and adding in a register doesn't wait for the last store.
+  sum(values, { count, indexes, slots }, out): void {
+    let slot = slots[0];
+    let sum = 0;
+    for (let at = 0; at < count; at++) {
+      if (slots[at] !== slot) {
+        out[slot] += sum;
+        slot = slots[at];
+        sum = 0;
+      }
+      const value = values[indexes[at]];
+      if (value === value) sum += value;
+    }
+    if (count > 0) out[slot] += sum;
   },
   // A slot starts as NaN, with which no comparison holds.
   min(values, { count, indexes, slots }, out): void {
     for (let at = 0; at < count; at++) {
       const value = values[indexes[at]];
-      if (!(out[slots[at]] <= value || Number.isNaN(value))) out[slots[at]] = value;
+      if (!(out[slots[at]] <= value) && value === value) out[slots[at]] = value;
     }
   },
   max(values, { count, indexes, slots }, out): void {
     for (let at = 0; at < count; at++) {
       const value = values[indexes[at]];
-      if (!(out[slots[at]] >= value || Number.isNaN(value))) out[slots[at]] = value;
+      if (!(out[slots[at]] >= value) && value === value) out[slots[at]] = value;
     }
   },
 };
@@ -34,7 +47,17 @@ function countRows({ count, slots }: Entries, out: Float64Array): void {
 }
 
 function addCellRows(rows: Int32Array, { count, indexes, slots }: Entries, out: Float64Array): void {
-  for (let at = 0; at < count; at++) out[slots[at]] += rows[indexes[at]];
+  let slot = slots[0];
+  let sum = 0;
+  for (let at = 0; at < count; at++) {
+    if (slots[at] !== slot) {
+      out[slot] += sum;
+      slot = slots[at];
+      sum = 0;
+    }
+    sum = (sum + rows[indexes[at]]) | 0;
+  }
+  if (count > 0) out[slot] += sum;
 }
 
 /**

@@ -28,7 +28,7 @@ export async function* variances(
       let mean = means[slot];
       let square = squares[slot];
       for (let row = starts[run], end = ends[run]; row < end; row++) {
-        if (Number.isNaN(lowest[row])) continue;
+        if (lowest[row] !== lowest[row]) continue;
         let distance = 0;
         for (let limb = limbs.length - 1; limb >= 0; limb--) {
           if (seen === 0) origins[limb][slot] = limbs[limb][row];

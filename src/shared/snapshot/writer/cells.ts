@@ -36,7 +36,7 @@ export class Cells {
       let max = Number.NEGATIVE_INFINITY;
       for (; row < ends[cell]; row++) {
         const value = values[row];
-        if (Number.isNaN(value)) continue;
+        if (value !== value) continue;
         count++;
         sum += value;
         if (value < min) min = value;
