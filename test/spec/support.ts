@@ -1,5 +1,6 @@
 import { stringify } from "yaml";
 import { compile } from "../../src/shared/compile/compile.ts";
+import type { Delivery } from "../../src/shared/compile/delivery.ts";
 import type { ResultColumn } from "../../src/shared/sources/source.ts";
 import { parseSpec } from "../../src/shared/spec/parse.ts";
 
@@ -19,6 +20,8 @@ export const COLUMNS = (
     ["constructor", "text", "text"],
   ] as const
 ).map(([name, type, typeName]): ResultColumn => ({ name, type, typeName }));
+
+const DELIVERIES: Record<string, Delivery> = { self: "sample", inline: "in-file" };
 
 type Parts = Partial<Record<"dimensions" | "measures" | "dataset" | "source", object>> & Record<string, unknown>;
 
@@ -43,7 +46,8 @@ export function specWith({ dimensions = {}, measures = {}, dataset = {}, source 
 export function check(spec: string | object, columns = COLUMNS) {
   const parsed = parseSpec(typeof spec === "string" ? spec : stringify(spec));
   const facts = Object.fromEntries(Object.keys(parsed.spec?.datasets ?? {}).map((key) => [key, columns]));
-  const compiled = parsed.spec && compile(parsed.spec, { columns: facts });
+  const delivery = DELIVERIES[parsed.spec?.source.connection ?? ""] ?? "served";
+  const compiled = parsed.spec && compile(parsed.spec, { columns: facts, delivery });
   return { ...compiled, problems: parsed.locate([...parsed.problems, ...(compiled?.problems ?? [])]) };
 }
 

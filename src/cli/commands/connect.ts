@@ -15,7 +15,7 @@ export async function connect(
   client: Client,
   name: string,
   given: string | undefined,
-  { replace = false }: { replace?: boolean },
+  { replace = false, delivery }: { replace?: boolean; delivery?: string },
 ): Promise<void> {
   const { api, terminal, io } = client;
   if (name.includes("://")) throw wrongCall("The name comes first: islet connect NAME URL");
@@ -23,7 +23,7 @@ export async function connect(
   const url = (known || (await readSecret(client))).trim();
   if (!url) throw wrongCall("Give the URL after the name, in ISLET_CONNECTION_URL, or on standard input.");
 
-  const settings = { name, type: "postgres", url };
+  const settings = { name, type: "postgres", url, delivery };
   const answer = replace
     ? await api.send("PUT", `/connections/${encodeURIComponent(name)}`, settings)
     : await api.send("POST", "/connections", settings);

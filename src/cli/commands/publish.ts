@@ -1,7 +1,8 @@
 import type { DashboardSummary, Report } from "../../shared/publish/report.ts";
 import type { Client } from "../client/client.ts";
-import { describeRun, problemLines, rowCount, runProblemLines } from "../client/describe.ts";
+import { describeRun, problemLines, runProblemLines } from "../client/describe.ts";
 import { Failure } from "../client/failure.ts";
+import { reportLines } from "../client/report-lines.ts";
 import { type OpenedSpec, openSpec } from "../client/spec-file.ts";
 import { isOpen, waitForRun } from "../client/wait.ts";
 
@@ -9,8 +10,7 @@ function summary(report: Report, dryRun: boolean): string[] {
   const { slug, version } = report;
   return [
     dryRun ? `The spec is good. It would be version ${version} of ${slug}.` : `Published ${slug}, version ${version}.`,
-    ...report.mode_choices.map((choice) => `  ${choice}`),
-    ...Object.entries(report.datasets).map(([key, { seed_rows }]) => `  ${key}: ${rowCount(seed_rows)} checked`),
+    ...reportLines(report).map((line) => `  ${line}`),
   ];
 }
 

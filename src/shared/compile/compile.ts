@@ -1,17 +1,26 @@
+import type { StatementFacts } from "../lineage/facts.ts";
 import type { Problem } from "../problems.ts";
-import type { ResultColumn } from "../sources/source.ts";
+import { exposedColumns } from "../snapshot/records.ts";
+import type { Dialect, ResultColumn } from "../sources/source.ts";
 import type { Spec } from "../spec/schema.ts";
 import { compileDataset } from "./dataset.ts";
+import { checkDelivery, type Delivery } from "./delivery.ts";
 import type { Extract } from "./extract.ts";
 import { Findings } from "./findings.ts";
-import { chooseMode } from "./modes.ts";
+import { materialise } from "./materialise.ts";
+import type { Mode } from "./shipping.ts";
+import { checkStockUse } from "./stocks.ts";
 import { compileTiles } from "./tiles.ts";
 import { refuseUnsupported } from "./unsupported.ts";
 import type { View } from "./view.ts";
 
 export interface SourceFacts {
-  /** Each dataset's result columns; undefined where its statement failed. */
+  /** Each dataset's result columns; undefined where its statement failed or was not run. */
   columns: Record<string, ResultColumn[] | undefined>;
+  statements?: Record<string, StatementFacts | undefined>;
+  /** These two are absent where the connection is not known, and then nothing is said about modes. */
+  delivery?: Delivery;
+  dialect?: Dialect;
 }
 
 /** `view` and `extracts` are whole only if there are no problems and every dataset's columns were given. */
@@ -21,25 +30,29 @@ export interface Compiled {
   problems: Problem[];
   warnings: Problem[];
   advisories: Problem[];
+  modes: Record<string, Mode>;
   modeChoices: string[];
-  /** By dataset, the columns whose rows a reader can fetch. A served dataset gives only figures. */
+  /** By dataset, the columns whose rows a reader can get. Only `rows` and `hybrid` have any. */
   exposedColumns: Record<string, string[]>;
 }
 
 export function compile(spec: Spec, facts: SourceFacts): Compiled {
   const findings = new Findings();
+  const atDatasets = findings.at("datasets");
   refuseUnsupported(spec, findings);
+  if (facts.delivery) checkDelivery(spec.datasets, facts.delivery, atDatasets);
 
-  const { connection, timezone = "UTC", week_start: weekStart = "monday" } = spec.source;
+  const { timezone = "UTC", week_start: weekStart = "monday" } = spec.source;
+  // A dataset may be called `constructor`, so a plain look-up won't do.
   const columnsOf = new Map(Object.entries(facts.columns));
-  const declared = Object.entries(spec.datasets);
-  const modeChoices = declared.map(([key, dataset]) =>
-    chooseMode(key, dataset, connection, findings.at("datasets", key)),
-  );
-  const datasets = declared.map(([key, dataset]) =>
-    compileDataset(key, dataset, { columns: columnsOf.get(key), timezone, weekStart }, findings.at("datasets", key)),
-  );
-  const scopes = datasets.map(({ scope }) => scope);
+  const statementOf = new Map(Object.entries(facts.statements ?? {}));
+  const records = Object.entries(spec.datasets).map(([key, dataset]) => {
+    const setting = { columns: columnsOf.get(key), statement: statementOf.get(key), timezone, weekStart };
+    return compileDataset(key, dataset, setting, atDatasets.at(key));
+  });
+  const scopes = records.map(({ scope }) => scope);
+  const tiles = compileTiles(spec.tiles ?? [], scopes, findings.at("tiles"));
+  const datasets = records.map((dataset) => materialise(dataset, tiles, facts, atDatasets.at(dataset.view.key)));
   const { accent, font, density, mode } = spec.theme ?? {};
 
   const view: View = {
@@ -51,15 +64,19 @@ export function compile(spec: Spec, facts: SourceFacts): Compiled {
     layout: { maxWidth: spec.layout?.max_width },
     theme: { accent, font, density, mode },
     datasets: datasets.map((dataset) => dataset.view),
-    tiles: compileTiles(spec.tiles ?? [], scopes, findings.at("tiles")),
+    tiles,
   };
+  checkStockUse(spec, view, findings);
+
+  const exposed = records.filter((_, index) => datasets[index].view.exposesRecords);
   return {
     view,
-    extracts: datasets.map(({ extract }) => extract),
+    extracts: datasets.flatMap(({ extracts }) => extracts),
     problems: findings.problems,
     warnings: findings.warnings,
-    advisories: [],
-    modeChoices,
-    exposedColumns: {},
+    advisories: findings.advisories,
+    modes: Object.fromEntries(datasets.map(({ view, mode }) => [view.key, mode])),
+    modeChoices: datasets.map(({ view, mode, reason }) => `${view.key} -> ${mode}: ${reason}`),
+    exposedColumns: Object.fromEntries(exposed.map(({ extract }) => [extract.dataset, exposedColumns(extract)])),
   };
 }

@@ -1,20 +1,40 @@
+import type { StatementFacts } from "../lineage/facts.ts";
 import type { DatasetSpec } from "../spec/dataset-schema.ts";
 import { quote } from "../spec/suggest.ts";
 import { type CompiledAggregate, compileAggregate } from "./aggregates.ts";
 import type { Columns } from "./columns.ts";
 import { formulaWriter } from "./derived.ts";
-import { compileDimension } from "./dimensions.ts";
-import type { Extract, ExtractColumn } from "./extract.ts";
+import { type CompiledDimension, compileDimension } from "./dimensions.ts";
+import type { Extract, ExtractColumn, ExtractDimension } from "./extract.ts";
 import type { Findings } from "./findings.ts";
 import { humanise } from "./labels.ts";
 import type { Scope } from "./scope.ts";
+import { stockOf } from "./stocks.ts";
 import { compileUnit } from "./units.ts";
 import type { DatasetView, MeasureView, View } from "./view.ts";
 
+/** A dataset as its records would answer it, whatever its mode turns out to be. */
 export interface CompiledDataset {
+  spec: DatasetSpec;
+  statement: StatementFacts | undefined;
   view: DatasetView;
   extract: Extract;
   scope: Scope;
+  /** The measures that have `agg`, by key. */
+  aggregates: Map<string, CompiledAggregate>;
+}
+
+interface Setting extends Pick<View, "timezone" | "weekStart"> {
+  columns: Columns;
+  statement: StatementFacts | undefined;
+}
+
+function extractDimensions(dimensions: CompiledDimension[], aggregates: CompiledAggregate[]): ExtractDimension[] {
+  const assumed = aggregates.flatMap(({ term: { stock } }) => (stock?.assumed ? [stock.period] : []));
+  return dimensions.flatMap(({ extract }) => {
+    if (!extract) return [];
+    return assumed.includes(extract.key) && extract.type !== "date" ? { ...extract, assumedPeriod: true } : extract;
+  });
 }
 
 /** Sorted, so that renaming or reordering measures leaves the extract, and with it the data, as it is. */
@@ -31,7 +51,7 @@ function extractColumns(aggregates: Iterable<CompiledAggregate>): ExtractColumn[
 export function compileDataset(
   key: string,
   spec: DatasetSpec,
-  { columns, timezone, weekStart }: { columns: Columns } & Pick<View, "timezone" | "weekStart">,
+  { columns, statement, timezone, weekStart }: Setting,
   here: Findings,
 ): CompiledDataset {
   const dimensions = Object.entries(spec.dimensions).map(([name, dimension]) =>
@@ -53,7 +73,9 @@ export function compileDataset(
       atMeasure.refuse("schema", `${quote(name)} is both a dimension and a measure. ${remedy}`);
     }
     const { agg } = measure;
-    const aggregate = agg && compileAggregate(name, { ...measure, agg }, { columns, scope }, atMeasure);
+    const aggregate = agg && compileAggregate(name, { ...measure, agg }, { columns, scope, statement }, atMeasure);
+    const stock = aggregate && stockOf(name, measure, dimensions, atMeasure);
+    if (stock) aggregate.term.stock = stock;
     if (aggregate) aggregates.set(name, aggregate);
     scope.measures.set(name, { label: measure.label ?? humanise(name), kind: aggregate ? aggregate.kind : "number" });
   }
@@ -72,6 +94,8 @@ export function compileDataset(
   });
 
   return {
+    spec,
+    statement,
     view: {
       key,
       dimensions: dimensions.map(({ view }) => view),
@@ -86,9 +110,10 @@ export function compileDataset(
       inFile: false,
       sql: spec.sql,
       timezone,
-      dimensions: dimensions.flatMap(({ extract }) => extract ?? []),
+      dimensions: extractDimensions(dimensions, [...aggregates.values()]),
       columns: extractColumns(aggregates.values()),
     },
     scope,
+    aggregates,
   };
 }

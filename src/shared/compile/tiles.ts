@@ -8,6 +8,7 @@ import { findMeasure, type Scope } from "./scope.ts";
 import { compileTable } from "./table-tile.ts";
 import { compileText } from "./text-tile.ts";
 import { dataTile } from "./tile-parts.ts";
+import { fitWidths } from "./tile-widths.ts";
 import type { Tile } from "./view.ts";
 
 type DataTileSpec = Exclude<TileSpec, { type: "text" }>;
@@ -46,6 +47,7 @@ function compileDataTile(spec: DataTileSpec, scopes: Scope[], here: Findings): T
 
 export function compileTiles(specs: TileSpec[], scopes: Scope[], atTiles: Findings): Tile[] {
   const tiles: Tile[] = [];
+  const sized = new Set<Tile>();
   const defaulted = new Set<string>();
   let markdown = "";
   for (const [index, spec] of specs.entries()) {
@@ -58,6 +60,8 @@ export function compileTiles(specs: TileSpec[], scopes: Scope[], atTiles: Findin
       defaulted.add(tile.dimension);
     }
     if (tile) tiles.push(tile);
+    if (tile && spec.w !== undefined) sized.add(tile);
   }
+  fitWidths(tiles, sized);
   return tiles;
 }

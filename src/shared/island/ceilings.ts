@@ -15,14 +15,16 @@ export function inFigures(count: number | bigint): string {
   return count.toLocaleString("en-US");
 }
 
-/** Why a lattice over dimensions with so many members is too large, if it is. */
-export function tooManyCells(members: [dimension: string, count: number][]): string | undefined {
-  const cells = members.reduce((product, [, count]) => product * BigInt(count + 1), 1n);
+/** Why a lattice over dimensions with so many members is too large, if it is. `found` counts NULL members' cells too. */
+export function tooManyCells(members: [dimension: string, count: number][], found = 0): string | undefined {
+  const product = members.reduce((cells, [, count]) => cells * BigInt(count + 1), 1n);
+  const hasNulls = found > product;
+  const cells = hasNulls ? found : product;
   if (cells <= MAX_LATTICE_CELLS) return undefined;
   const factors = members.map(([key, count]) => `${key} (${inFigures(count)} + 1)`).join(" × ");
   const [largest] = members.toSorted((a, b) => b[1] - a[1])[0];
   return (
-    `${inFigures(cells)} cells, over the limit of ${inFigures(MAX_LATTICE_CELLS)}: ${factors}. ` +
+    `${inFigures(cells)} cells, over the limit of ${inFigures(MAX_LATTICE_CELLS)}: ${factors}${hasNulls ? ", and NULL members" : ""}. ` +
     `Drop a dimension, give "${largest}" fewer members in the SQL, or say "mode: rows".`
   );
 }
@@ -87,9 +89,8 @@ function checkCells(dataset: DatasetView, tables: DatasetManifest[]): Problem[] 
   if (!lattice) return [];
   const sizeOf = (key: string): number => lattice.ids.find(({ name }) => name === key)?.size ?? 0;
   // The manifest can't tell a NULL member from a rolled-up one, so the cells that it adds count as they are.
-  const excess =
-    tooManyCells(dataset.dimensions.map(({ key }) => [key, sizeOf(key)])) ??
-    (lattice.rows > MAX_LATTICE_CELLS && tooManyCells(dataset.dimensions.map(({ key }) => [key, sizeOf(key) + 1])));
+  const members = dataset.dimensions.map(({ key }): [string, number] => [key, sizeOf(key)]);
+  const excess = tooManyCells(members, lattice.rows);
   if (!excess) return [];
   const message = `With the members that its data holds, the lattice "${dataset.key}" has ${excess}`;
   return [{ code: "lattice_cells", path: `/datasets/${dataset.key}/dimensions`, message }];

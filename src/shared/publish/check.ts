@@ -1,109 +1,116 @@
-import { compile } from "../compile/compile.ts";
-import type { View } from "../compile/view.ts";
-import { connectionUrl, findConnection, listConnections, SELF } from "../db/connections.ts";
+import { type Compiled, compile } from "../compile/compile.ts";
+import type { PassedCheck, View } from "../compile/view.ts";
 import type { NewVersion, SpecText } from "../db/dashboards.ts";
+import { checkCeilings, islandSize } from "../island/ceilings.ts";
+import { renderFile } from "../page/file.ts";
 import { renderPage } from "../page/render.ts";
+import { FILE_SCRIPT } from "../page/script.ts";
 import { type Problem, Refusal } from "../problems.ts";
-import { openPostgres } from "../sources/postgres.ts";
-import type { ResultColumn } from "../sources/source.ts";
+import { type Manifest, SNAPSHOT_FORMAT } from "../snapshot/manifest.ts";
+import type { Snapshot } from "../snapshot/snapshot.ts";
+import type { Files } from "../snapshot/store.ts";
 import { parseSpec } from "../spec/parse.ts";
 import { cronLine } from "../spec/schedule.ts";
 import type { Author } from "./context.ts";
-import { CONNECTION_PATH, Probe, SEED_ROWS, type Seed, sqlPath } from "./probe.ts";
 import type { Findings } from "./report.ts";
+import { checkRowCounts } from "./seed-rows.ts";
+import { type Seed, takeSeeds } from "./seeds.ts";
+import { describeStatements, findSource } from "./spec-source.ts";
 
-const MAX_BODY_BYTES = 5 * 2 ** 20;
+export interface CheckedSpec {
+  version: NewVersion;
+  findings: Findings;
+  /** The whole data of the in-file tables, from one transaction. */
+  seed?: { files: Files; manifest: Manifest; passed: PassedCheck[]; warnings: Problem[] };
+}
 
 /** Checks a spec against its source, and writes nothing. Refuses with every problem that it can find. */
-export async function checkSpec(
-  author: Author,
-  slug: string,
-  text: SpecText,
-): Promise<{ version: NewVersion; findings: Findings }> {
+export async function checkSpec(author: Author, slug: string, text: SpecText): Promise<CheckedSpec> {
   const { spec, problems: parseProblems, locate } = parseSpec(text.text);
   if (!spec) throw specRefusal(parseProblems);
   const problems = [...parseProblems];
+  const refusalWith = (more: Problem[]): Refusal => specRefusal(locate([...problems, ...more]));
   if (spec.slug !== undefined && spec.slug !== slug) {
     const message = `The spec's slug is "${spec.slug}", but it was published as "${slug}". Make them the same.`;
     problems.push({ code: "schema", path: "/slug", message });
   }
 
-  const connectionId = await resolveConnection(author, spec.source.connection);
-  const probe = connectionId ? await probeOf(author, connectionId) : undefined;
-  if (!connectionId) problems.push(await unknownConnection(author, spec.source.connection));
+  const source = await findSource(author, spec.source.connection);
+  if ("problem" in source) throw refusalWith([source.problem, ...compile(spec, { columns: {} }).problems]);
+  const { connectionId, delivery, probe } = source;
+  const beforeSql = compile(spec, { columns: {}, delivery }).problems;
+  if (beforeSql.some(({ code }) => code === "lattice_cells")) throw refusalWith(beforeSql);
 
-  const columns: Record<string, ResultColumn[] | undefined> = {};
-  for (const [key, { sql }] of Object.entries(spec.datasets)) columns[key] = await probe?.describe(key, sql);
-  const compiled = compile(spec, { columns });
+  const facts = await describeStatements(source, spec);
+  const compiled = compile(spec, facts);
   const { view, extracts } = compiled;
   problems.push(...compiled.problems);
 
-  const seeds = new Map<string, Seed>();
-  for (const extract of extracts) {
-    if (!columns[extract.dataset] || problems.some(({ path }) => spoils(path, extract.dataset))) continue;
-    const seed = await probe?.seed(view, extract);
-    if (seed) seeds.set(extract.dataset, seed);
-  }
-  problems.push(...(probe?.problems ?? []));
-  if (problems.length > 0 || !connectionId) throw specRefusal(locate(problems));
+  const runnable = extracts.filter(
+    ({ dataset }) => facts.columns[dataset] && !problems.some(({ path }) => spoils(path, dataset)),
+  );
+  const seeds = await takeSeeds(probe, view, runnable);
+  const snapshot = combine(seeds);
+  const counts = await checkRowCounts(probe, compiled, snapshot.manifest.datasets);
+  const counted = { ...snapshot.manifest, datasets: counts.tables };
+  problems.push(...probe.problems, ...counts.problems, ...seeds.flatMap((seed) => seed.problems));
+  problems.push(...checkCeilings(view, counted, 0));
+  if (problems.length > 0) throw refusalWith([]);
 
-  const bodyBytes = pageBytes(view);
-  if (bodyBytes > MAX_BODY_BYTES) throw specRefusal(locate([pageTooLarge(bodyBytes)]));
+  const island = seeds.find(({ manifest }) => manifest.datasets.some(({ inFile }) => inFile));
+  const bodyBytes = await measureBody(view, island);
+  const tooLarge = checkCeilings(view, counted, bodyBytes);
+  if (tooLarge.length > 0) throw refusalWith(tooLarge);
 
-  const seeded = [...seeds];
+  const { rows, bytes } = islandSize(counted);
   return {
     version: { spec: text, connectionId, view, extracts, cron: cronLine(spec.source.schedule) },
     findings: {
       mode_choices: compiled.modeChoices,
-      datasets: Object.fromEntries(seeded.map(([key, { rows }]) => [key, { mode: "resolved", seed_rows: rows }])),
-      sizes: { island_bytes: 0, island_rows: 0, body_bytes: bodyBytes },
-      warnings: locate([...compiled.warnings, ...seeded.flatMap(([, seed]) => seed.warnings)]),
-      advisories: locate([
-        ...compiled.advisories,
-        ...seeded.flatMap(([key, seed]) => (seed.sampled ? sampled(key) : [])),
-      ]),
+      datasets: seededDatasets(compiled, counted),
+      sizes: { island_bytes: bytes, island_rows: rows, body_bytes: bodyBytes },
+      warnings: locate([...compiled.warnings, ...seeds.flatMap((seed) => seed.warnings)]),
+      advisories: locate([...compiled.advisories, ...counts.advisories]),
       rollups: [],
-      obligations: [],
+      obligations: seeds.flatMap((seed) => seed.obligations),
       exposed_columns: compiled.exposedColumns,
+    },
+    seed: island && {
+      files: island.files,
+      manifest: island.manifest,
+      passed: island.passed,
+      warnings: island.warnings,
     },
   };
 }
 
-async function resolveConnection({ db, workspaceId }: Author, nameOrId: string): Promise<string | undefined> {
-  return nameOrId === SELF ? SELF : (await findConnection(db, workspaceId, nameOrId))?.id;
-}
-
-async function probeOf(author: Author, connectionId: string): Promise<Probe> {
-  const url = await connectionUrl(author.env, connectionId);
-  return new Probe(() => openPostgres(url));
-}
-
-async function unknownConnection({ db, workspaceId }: Author, name: string): Promise<Problem> {
-  const names = [SELF, ...(await listConnections(db, workspaceId)).map((connection) => connection.name)];
-  const fault = name === "uploads" ? "Uploads are not available yet" : `There is no connection "${name}"`;
-  const message = `${fault}. Use one of ${names.join(", ")}, or add a connection with POST /v1/connections.`;
-  return { code: "reference", path: CONNECTION_PATH, message };
-}
-
-/** Whether a problem there leaves the dataset's extract unfit to run. */
+/** Whether a problem there leaves the dataset's extracts unfit to run. */
 function spoils(path: string, dataset: string): boolean {
   return ["/source/", `/datasets/${dataset}/`].some((prefix) => `${path}/`.startsWith(prefix));
 }
 
-function pageBytes(view: View): number {
-  const page = renderPage({ view, status: { state: "ready", snapshot: null, refreshed_at: null, stale: false } });
-  return new TextEncoder().encode(page).length;
+function combine(seeds: Seed[]): Snapshot {
+  const holding = (table: string): Snapshot | undefined => seeds.find(({ snapshot }) => snapshot.has(table))?.snapshot;
+  return {
+    manifest: { format: SNAPSHOT_FORMAT, datasets: seeds.flatMap(({ manifest }) => manifest.datasets) },
+    has: (table) => holding(table) !== undefined,
+    dataset: (table) => (holding(table) ?? seeds[0].snapshot).dataset(table),
+  };
 }
 
-function pageTooLarge(bytes: number): Problem {
-  const message = `The page would be ${bytes} bytes, over the limit of ${MAX_BODY_BYTES}. Shorten its text.`;
-  return { code: "body_bytes", path: "/tiles", message };
+function seededDatasets({ modes }: Compiled, { datasets }: Manifest): Findings["datasets"] {
+  const rowsOf = (key: string): number =>
+    datasets.reduce((sum, each) => sum + (each.dataset === key ? each.rows : 0), 0);
+  return Object.fromEntries(Object.entries(modes).map(([key, mode]) => [key, { mode, seed_rows: rowsOf(key) }]));
 }
 
-function sampled(dataset: string): Problem {
-  const rows = SEED_ROWS.toLocaleString("en-US");
-  const message = `Only the first ${rows} rows were checked. The refresh reads and checks them all.`;
-  return { code: "seed_sampled", path: sqlPath(dataset), message };
+/** The file with its data and script, or for served data the page without figures. */
+async function measureBody(view: View, island: Seed | undefined): Promise<number> {
+  const status = { state: "ready", snapshot: null, refreshed_at: null, stale: false } as const;
+  if (!island) return new Blob([renderPage({ view, status })]).size;
+  const { files, manifest, passed: checks } = island;
+  const landed = { ...status, snapshot: crypto.randomUUID(), refreshed_at: new Date().toISOString(), checks };
+  return new Blob([await renderFile({ view, status: landed, files, manifest, script: FILE_SCRIPT })]).size;
 }
 
 function specRefusal(problems: Problem[]): Refusal {

@@ -7,7 +7,7 @@ import type { Author } from "./context.ts";
 import { syncAfterCommit } from "./sync.ts";
 
 export interface ConnectionSettings extends Credentials {
-  delivery?: "served" | "in-file";
+  delivery?: Connection["delivery"];
 }
 
 export async function createConnection(
@@ -15,7 +15,7 @@ export async function createConnection(
   name: string,
   settings: ConnectionSettings,
 ): Promise<Connection> {
-  const connection: Connection = { id: newId(), name, type: "postgres", delivery: "served" };
+  const connection: Connection = { id: newId(), name, type: "postgres", delivery: settings.delivery ?? "served" };
   const credentials = await provenCredentials(author, connection.id, settings);
   await insertConnection(author.db, { ...connection, workspaceId: author.workspaceId, credentials });
   return connection;
@@ -24,9 +24,13 @@ export async function createConnection(
 /** The dashboards that read the connection refresh, and serve their last figures until that lands. */
 export async function changeConnection(
   author: Author,
-  { id }: Connection,
+  { id, delivery }: Connection,
   settings: ConnectionSettings,
 ): Promise<void> {
+  if ((settings.delivery ?? delivery) !== delivery) {
+    const cause = `The connection is ${delivery}, and that can't change, since its dashboards' modes depend on it.`;
+    throw refusal(400, "bad_request", `${cause} Add another connection, and publish them on that.`, "/delivery");
+  }
   const readers = await replaceCredentials(author.db, id, await provenCredentials(author, id, settings));
   await Promise.all(readers.map((reader) => syncAfterCommit(author, reader)));
 }
@@ -38,11 +42,7 @@ export async function requireConnection(author: Author, nameOrId: string): Promi
 }
 
 /** Connects with the settings, and returns them encrypted. */
-async function provenCredentials(author: Author, id: string, { url, delivery }: ConnectionSettings): Promise<string> {
-  if (delivery === "in-file") {
-    const message = 'In-file delivery is not available yet. Leave "delivery" out, or say "served".';
-    throw refusal(422, "mode_not_allowed", message, "/delivery");
-  }
+async function provenCredentials(author: Author, id: string, { url }: Credentials): Promise<string> {
   try {
     await (await openPostgres(url)).close();
   } catch (error) {

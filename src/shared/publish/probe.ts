@@ -1,21 +1,10 @@
-import type { Extract } from "../compile/extract.ts";
-import type { View } from "../compile/view.ts";
+import type { StatementFacts } from "../lineage/facts.ts";
 import { type Problem, Refusal } from "../problems.ts";
-import { captureSnapshot } from "../snapshot/capture.ts";
-import { memberWarnings } from "../snapshot/member-warnings.ts";
-import { memorySink } from "../snapshot/memory-sink.ts";
-import { openSnapshot } from "../snapshot/snapshot.ts";
 import type { ResultColumn, Source } from "../sources/source.ts";
+import type { ControlEnv } from "./context.ts";
 
-export const SEED_ROWS = 100_000;
 export const CONNECTION_PATH = "/source/connection";
-const LIMITS = { timeoutMs: 30_000 };
-
-export interface Seed {
-  rows: number;
-  sampled: boolean;
-  warnings: Problem[];
-}
+export const LIMITS = { timeoutMs: 30_000 };
 
 /** Tries a spec's statements on their source. Failures collect in `problems`, so that one publish reports them all. */
 export class Probe {
@@ -23,34 +12,26 @@ export class Probe {
   /** After a timeout or a lost connection, each further statement could keep the author waiting as long again. */
   private givenUp = false;
 
-  constructor(private readonly open: () => Promise<Source>) {}
+  constructor(
+    private readonly env: ControlEnv,
+    readonly open: () => Promise<Source>,
+  ) {}
 
   /** Each statement has a transaction of its own, since one that fails ends it. */
-  describe(dataset: string, sql: string): Promise<ResultColumn[] | undefined> {
+  describe(dataset: string, sql: string): Promise<{ columns: ResultColumn[]; statement: StatementFacts } | undefined> {
     return this.attempt(dataset, async () => {
       const source = await this.open();
-      return source.describe(sql, LIMITS).finally(() => source.close());
-    });
-  }
-
-  /** Takes the statement's first rows through the pipeline of a refresh, and keeps nothing. */
-  seed(view: View, extract: Extract): Promise<Seed | undefined> {
-    return this.attempt(extract.dataset, async () => {
-      const sink = memorySink();
-      const manifest = await captureSnapshot(this.open, [extract], sink, { ...LIMITS, sampleRows: SEED_ROWS });
-      const [{ rows, sampled }] = manifest.datasets;
-      if (rows === 0) {
-        const message = "The statement returns no rows. Publish once it has some, or loosen its conditions.";
-        this.problems.push({ code: "no_rows", path: sqlPath(extract.dataset), message });
-        return undefined;
+      try {
+        const columns = await source.describe(sql, LIMITS);
+        return { columns, statement: undefined };
+      } finally {
+        await source.close();
       }
-      const datasets = view.datasets.filter(({ key }) => key === extract.dataset);
-      const snapshot = await openSnapshot(`seed-${crypto.randomUUID()}`, sink);
-      return { rows, sampled, warnings: await memberWarnings({ ...view, datasets }, snapshot) };
     });
   }
 
-  private async attempt<T>(dataset: string, action: () => Promise<T>): Promise<T | undefined> {
+  /** A failure that names no place is put down to the dataset's statement. */
+  async attempt<T>(dataset: string, action: () => Promise<T>): Promise<T | undefined> {
     if (this.givenUp) return undefined;
     try {
       return await action();

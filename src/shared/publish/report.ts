@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { obligationSchema } from "../joins/obligation.ts";
 import type { DashboardStatus } from "../runs/dashboard-api.ts";
 
 export const problemSchema = z.object({
@@ -22,7 +23,7 @@ export const reportSchema = z.object({
   warnings: z.array(problemSchema),
   advisories: z.array(problemSchema),
   rollups: z.array(z.object({})),
-  obligations: z.array(z.object({})),
+  obligations: z.array(obligationSchema),
   exposed_columns: z.record(z.string(), z.array(z.string())),
 });
 

@@ -15,7 +15,7 @@ const newConnectionSchema = z.strictObject({
     .refine((name) => !z.guid().safeParse(name).success, "A name can't have the form of an id"),
   type: z.literal("postgres", 'The only type so far is "postgres"'),
   url: z.string().meta({ example: "postgres://USER:PASSWORD@HOST:5432/DATABASE" }),
-  delivery: z.enum(["served", "in-file"]).optional(),
+  delivery: z.enum(["served", "in-file"]).describe("`in-file` puts data in the page, in the four modes").optional(),
 });
 
 const changeSchema = newConnectionSchema.partial({ name: true, type: true });

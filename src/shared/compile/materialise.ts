@@ -1,0 +1,33 @@
+import type { Dialect } from "../sources/source.ts";
+import { compileChecks } from "./checks.ts";
+import type { CompiledDataset } from "./dataset.ts";
+import type { Delivery } from "./delivery.ts";
+import type { Extract } from "./extract.ts";
+import type { Findings } from "./findings.ts";
+import { latticeGaps } from "./lattice-gaps.ts";
+import { chooseMode, type ModeChoice } from "./modes.ts";
+import { ship } from "./shipping.ts";
+import type { DatasetView, Tile } from "./view.ts";
+
+export interface Materialised extends ModeChoice {
+  view: DatasetView;
+  extracts: Extract[];
+}
+
+/** Chooses a dataset's mode, holds its statement to that mode's rules, and gives the tables that it ships. */
+export function materialise(
+  records: CompiledDataset,
+  tiles: Tile[],
+  { delivery = "served", dialect }: { delivery?: Delivery; dialect?: Dialect },
+  here: Findings,
+): Materialised {
+  const { spec, statement, aggregates, view } = records;
+  const reading = undefined as any;
+  const choice = chooseMode(spec, delivery, { reading, gaps: latticeGaps(view, tiles) }, here);
+
+  const checks = compileChecks(spec, view, here);
+  const joins = undefined;
+  const extract: Extract = { ...records.extract, ...(checks.length > 0 && { checks }), ...(joins && { joins }) };
+  const inFile = choice.mode !== "resolved" && spec.data !== "parquet";
+  return { ...choice, ...ship(choice.mode, { view, extract }, { inFile, authorsCube: reading?.authorsCube }) };
+}

@@ -1,0 +1,70 @@
+import type { Compiled } from "../compile/compile.ts";
+import type { Extract } from "../compile/extract.ts";
+import { inFigures } from "../island/ceilings.ts";
+import { type Problem, Refusal } from "../problems.ts";
+import type { DatasetManifest } from "../snapshot/manifest.ts";
+import { fromStatement, withRollup } from "../snapshot/writer/rollup.ts";
+import { readRows } from "../sources/read-rows.ts";
+import { LIMITS, type Probe, sqlPath } from "./probe.ts";
+import { SEED_ROWS } from "./seeds.ts";
+
+/** Where the count only makes a refusal exact, it is not worth a long wait. */
+const BRIEFLY = { timeoutMs: 3000 };
+
+export interface RowCounts {
+  /** As given, but an in-file table that was cut short has its true number of rows, where that could be had. */
+  tables: DatasetManifest[];
+  problems: Problem[];
+  advisories: Problem[];
+}
+
+/** Holds each table to having some rows and, in the four modes, to no more than a seed's. */
+export async function checkRowCounts(probe: Probe, compiled: Compiled, seeded: DatasetManifest[]): Promise<RowCounts> {
+  const counts: RowCounts = { tables: [], problems: [], advisories: [] };
+  for (const table of seeded) {
+    const { dataset, rows, sampled } = table;
+    const path = sqlPath(dataset);
+    const refuse = (code: string, message: string): void => {
+      if (!counts.problems.some((each) => each.path === path)) counts.problems.push({ code, path, message });
+    };
+    const extract = compiled.extracts.find((each) => each.table === table.table);
+    const isCapped = sampled && extract && compiled.modes[dataset] !== "resolved";
+    const all = isCapped ? await countRows(probe, extract, rows < SEED_ROWS ? LIMITS : BRIEFLY) : undefined;
+    counts.tables.push(all === undefined || !table.inFile ? table : { ...table, rows: all, sampled: false });
+
+    if (rows === 0) {
+      refuse("no_rows", "The statement returns no rows. Publish once it has some, or loosen its conditions.");
+    } else if (isCapped && (rows === SEED_ROWS || (all ?? 0) > SEED_ROWS)) {
+      refuse("seed_rows", tooManyRows(extract, all));
+    } else if (sampled) {
+      const why = rows < SEED_ROWS ? ", since they are wide" : "";
+      const message = `Only the first ${inFigures(rows)} rows were checked${why}. The refresh reads and checks them all.`;
+      counts.advisories.push({ code: "seed_sampled", path, message });
+    }
+  }
+  return counts;
+}
+
+async function countRows(probe: Probe, extract: Extract, limits: typeof LIMITS): Promise<number | undefined> {
+  const source = await probe.open();
+  try {
+    const sql = `select count(*) ${fromStatement(withRollup(extract, source.dialect), source.dialect)}`;
+    const [[count]] = await readRows(source, sql, limits, 1);
+    return Number(count);
+  } catch (error) {
+    if (error instanceof Refusal) return undefined;
+    throw error;
+  } finally {
+    await source.close();
+  }
+}
+
+function tooManyRows({ dataset, inFile, cellsOnly }: Extract, rows: number | undefined): string {
+  const size = rows === undefined ? `more than ${inFigures(SEED_ROWS)}` : inFigures(rows);
+  const cause = `The dataset "${dataset}" ships ${size} rows, over the limit of ${inFigures(SEED_ROWS)} at a publish.`;
+  const growth = inFile ? "" : ' "data: parquet" lets it grow later, and not start larger.';
+  const remedy = cellsOnly
+    ? "Use a coarser date or a shorter window in its SQL, or drop the dimension with most members"
+    : "Read a shorter window, or make it a cube or a lattice";
+  return `${cause}${growth} ${remedy}. A served connection has no such limit.`;
+}
