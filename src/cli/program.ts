@@ -1,4 +1,4 @@
-import { Command, CommanderError, InvalidArgumentError } from "commander";
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { Refusal } from "../shared/problems.ts";
 import { SLUG_PATTERN, SLUG_RULE } from "../shared/spec/slug.ts";
@@ -9,6 +9,7 @@ import { EXIT, Failure } from "./client/failure.ts";
 import { findServer } from "./client/server.ts";
 import { type Io, Terminal } from "./client/terminal.ts";
 import { connect } from "./commands/connect.ts";
+import { exportFile } from "./commands/export.ts";
 import { list } from "./commands/list.ts";
 import { refresh } from "./commands/refresh.ts";
 import { status } from "./commands/status.ts";
@@ -65,6 +66,9 @@ function createProgram(io: Io, terminal: Terminal): Command {
   clientCommand("connect", "add a PostgreSQL connection")
     .argument("<name>", "what specs will call it")
     .argument("[url]", "postgres://USER:PASSWORD@HOST/DATABASE; else ISLET_CONNECTION_URL, or standard input")
+    .addOption(
+      new Option("--delivery <how>", "in-file puts its dashboards' data in the page").choices(["served", "in-file"]),
+    )
     .option("--replace", "give an existing connection a new URL")
     .action((name, url, options) => connect(client(options), name, url, options));
 
@@ -79,6 +83,12 @@ function createProgram(io: Io, terminal: Terminal): Command {
     .option("--wait", "wait for the run, and fail unless it lands")
     .option("--force", "land a run that would be held")
     .action((name, options) => refresh(client(options), name, options));
+
+  clientCommand("export", "save a dashboard as one HTML file that works offline")
+    .argument("<slug>", "the dashboard", slug)
+    .option("-o, --output <file>", "where to write it (default: SLUG.html)")
+    .option("--include-rows", "put served data in the file too, where anyone who holds it can read the rows")
+    .action((name, options) => exportFile(client(options), name, options));
 
   clientCommand("list", "list the dashboards").action((options) => list(client(options)));
 

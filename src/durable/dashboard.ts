@@ -1,7 +1,7 @@
 import { DurableObject } from "cloudflare:workers";
 import type { Attempt, AttemptApi, Job, Outcome } from "../shared/runs/attempt-api.ts";
 import { Coordinator } from "../shared/runs/coordinator.ts";
-import type { DashboardApi, DashboardStatus, Run, Wanted } from "../shared/runs/dashboard-api.ts";
+import type { DashboardApi, DashboardStatus, Run, SeedOffer, SeedRun, Wanted } from "../shared/runs/dashboard-api.ts";
 import { type DashboardEnv, platformEffects } from "./effects.ts";
 
 /** One for each dashboard, named by its id, on SQLite storage. It only puts a Coordinator on the platform. */
@@ -10,6 +10,14 @@ export class Dashboard extends DurableObject<DashboardEnv> implements DashboardA
 
   sync(wanted: Wanted): Promise<DashboardStatus> {
     return this.#coordinator.sync(wanted);
+  }
+
+  syncWithSeed(wanted: Wanted, offer: SeedOffer): Promise<SeedRun | null> {
+    return this.#coordinator.syncWithSeed(wanted, offer);
+  }
+
+  wake(): Promise<void> {
+    return this.#coordinator.wake();
   }
 
   refresh(options?: { force?: boolean }): Promise<string | null> {
@@ -30,6 +38,10 @@ export class Dashboard extends DurableObject<DashboardEnv> implements DashboardA
 
   begin(attempt: Attempt): Promise<Job | null> {
     return this.#coordinator.begin(attempt);
+  }
+
+  putBack(attempt: Attempt): Promise<void> {
+    return this.#coordinator.putBack(attempt);
   }
 
   heartbeat(attempt: Attempt, rows: number): Promise<boolean> {

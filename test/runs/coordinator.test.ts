@@ -13,6 +13,7 @@ function failed(retry = false): Outcome {
 async function landedWorld(changes: Partial<Wanted> = {}, rows?: Record<string, number>) {
   const world = new World();
   await world.object.sync(wanted(1, changes));
+  await world.object.refresh({ force: true });
   await world.run(captured(rows));
   return world;
 }
@@ -152,13 +153,38 @@ describe("runs", () => {
     [{ a: 3, b: 3 }, { a: 3, b: 0 }, "held"],
     [{ a: 3 }, { renamed: 0 }, "held"],
     [{ a: 3, b: 0 }, { a: 3, b: 0 }, "landed"],
-    [{ a: 3 }, { a: 3, added: 0 }, "landed"],
+    [{ a: 3 }, { a: 3, added: 0 }, "held"],
     [{ a: 0 }, { a: 0 }, "landed"],
   ])("rows %j and then %j is %s", async (before, after, status) => {
     const world = await landedWorld({}, before);
     await world.object.refresh();
     await world.run(captured(after));
     expect(await world.statuses()).toEqual([status, "landed"]);
+  });
+
+  test("a first run is held too, and force lands it with the checks that it passed", async () => {
+    const world = new World();
+    const problems = [{ code: "check_failed", path: "/datasets/main/checks/0/min", message: "Too low" }];
+    const passed = [{ dataset: "main", subject: "revenue", kind: "max" as const }];
+    await world.object.sync(wanted(1));
+    await world.run(captured({ main: 0 }));
+    await world.object.refresh();
+    await world.run(captured({ main: 3 }, { problems, passed }));
+    expect(await world.object.status()).toMatchObject({ state: "failed", last_run: { problems } });
+    await world.object.refresh({ force: true });
+    await world.run(captured({ main: 3 }, { problems, passed }));
+    expect(await world.statuses()).toEqual(["landed", "held", "held"]);
+    expect(world.pointer).toMatchObject({ state: "ready", stale: false, checks: passed });
+  });
+
+  test("a message that is put back for hours loses no attempt", async () => {
+    const world = new World();
+    await world.object.sync(wanted(1));
+    for (let count = 0; count < 120; count++) {
+      await world.object.putBack(world.queue[world.queue.length - 1]);
+      await world.pass(MINUTE);
+    }
+    expect((await world.begin()).attempt).toMatchObject({ run: "run1", number: 1 });
   });
 
   test("force does not carry over to another version's data", async () => {

@@ -39,6 +39,7 @@ test("a publish reads Updating until its run lands", async () => {
     snapshot: null,
     refreshed_at: null,
     stale: false,
+    checks: [],
   });
   const early = await dashboard.ask({ queries: [{ measures: ["sales"] }] });
   expect([early.status, (await early.json()).code]).toEqual([409, "updating"]);

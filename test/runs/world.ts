@@ -1,4 +1,4 @@
-import type { Attempt, Outcome } from "../../src/shared/runs/attempt-api.ts";
+import type { Attempt, Captured, Outcome } from "../../src/shared/runs/attempt-api.ts";
 import { Coordinator, type Effects } from "../../src/shared/runs/coordinator.ts";
 import type { Wanted } from "../../src/shared/runs/dashboard-api.ts";
 import type { State } from "../../src/shared/runs/state.ts";
@@ -21,8 +21,8 @@ export function wanted(revision: number, changes: Partial<Wanted> = {}): Wanted 
   };
 }
 
-export function captured(rows: Record<string, number> = { main: 3 }): Outcome {
-  return { kind: "captured", rows, warnings: [] };
+export function captured(rows: Record<string, number> = { main: 3 }, changes: Partial<Captured> = {}): Captured {
+  return { kind: "captured", rows, partial: false, problems: [], warnings: [], passed: [], ...changes };
 }
 
 /** A Coordinator with a clock, a queue and a bucket that the test controls. */
@@ -68,7 +68,7 @@ export class World {
     return { attempt, job };
   }
 
-  async run(outcome = captured()) {
+  async run(outcome: Outcome = captured()) {
     const { attempt, job } = await this.begin();
     await this.object.finish(attempt, outcome);
     return job;

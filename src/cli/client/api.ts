@@ -44,6 +44,23 @@ function parseObject(text: string): Record<string, unknown> | undefined {
   }
 }
 
+interface Reply {
+  origin: string;
+  ok: boolean;
+  status: number;
+  type: string;
+  text: string;
+}
+
+function failureOf({ origin, status, text }: Reply, file?: SpecFile): Error {
+  const answer = parseObject(text);
+  if (typeof answer?.title === "string" && Array.isArray(answer.problems)) {
+    return new ApiRefusal(answer as unknown as RefusalAnswer, file);
+  }
+  const message = `${origin} answered with HTTP ${status}, and not as Islet does. Check the address.`;
+  return status >= 500 ? new NoAnswer(message) : new Failure(message);
+}
+
 /** The authors' API, under /v1. */
 export class Api {
   private server?: Server;
@@ -52,6 +69,12 @@ export class Api {
 
   get<Answer>(path: string): Promise<Answer> {
     return this.call("GET", path);
+  }
+
+  async getHtml(path: string): Promise<string> {
+    const reply = await this.request("GET", path);
+    if (reply.ok && reply.type.startsWith("text/html")) return reply.text;
+    throw failureOf(reply);
   }
 
   send<Answer>(method: string, path: string, body: object): Promise<Answer> {
@@ -69,21 +92,25 @@ export class Api {
     body?: { type: string; text: string },
     file?: SpecFile,
   ): Promise<Answer> {
+    const reply = await this.request(method, path, body);
+    const answer = reply.ok && parseObject(reply.text);
+    if (answer) return answer as Answer;
+    throw failureOf(reply, file);
+  }
+
+  private async request(method: string, path: string, body?: { type: string; text: string }): Promise<Reply> {
     this.server ??= await this.findServer();
     const { server } = this;
     const headers = { Authorization: `Bearer ${server.token}`, ...(body && { "Content-Type": body.type }) };
     // A redirect would take a connection's password to wherever it points.
     const request: RequestInit = { method, headers, body: body?.text, redirect: "manual" };
-    const { ok, status, text } = await fetch(`${server.origin}/v1${path}`, request)
-      .then(async (response) => ({ ok: response.ok, status: response.status, text: await response.text() }))
-      .catch((error: unknown) => Promise.reject(noAnswer(server, error)));
-
-    const answer = parseObject(text);
-    if (answer && ok) return answer as Answer;
-    if (typeof answer?.title === "string" && Array.isArray(answer.problems)) {
-      throw new ApiRefusal(answer as unknown as RefusalAnswer, file);
+    try {
+      const response = await fetch(`${server.origin}/v1${path}`, request);
+      const { ok, status } = response;
+      const type = response.headers.get("Content-Type") ?? "";
+      return { origin: server.origin, ok, status, type, text: await response.text() };
+    } catch (error) {
+      throw noAnswer(server, error);
     }
-    const message = `${server.origin} answered with HTTP ${status}, and not as Islet does. Check the address.`;
-    throw status >= 500 ? new NoAnswer(message) : new Failure(message);
   }
 }

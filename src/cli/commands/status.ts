@@ -5,7 +5,8 @@ import { aligned, describeRun, describeTime, runProblemLines } from "../client/d
 export async function status({ api, terminal }: Client, slug: string): Promise<void> {
   const answer = await api.get<DashboardSummary>(`/dashboards/${slug}`);
   const { version, live_version, last_run } = answer;
-  const live = live_version === null ? "none is live yet" : `readers see version ${live_version}`;
+  const notLive = answer.state === "ready" ? "readers see only its in-file data so far" : "none is live yet";
+  const live = live_version === null ? notLive : `readers see version ${live_version}`;
   const facts = aligned([
     ["Dashboard", answer.slug],
     ["State", answer.state],

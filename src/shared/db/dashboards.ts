@@ -1,4 +1,4 @@
-import { and, eq, inArray, lt, not, type SQL, sql } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, lt, not, type SQL, sql } from "drizzle-orm";
 import type { Extract } from "../compile/extract.ts";
 import type { View } from "../compile/view.ts";
 import { type Database, violates } from "./client.ts";
@@ -77,10 +77,15 @@ export async function saveVersion(
   slug: string,
   { spec, view, extracts, cron, ...rest }: NewVersion,
   expected?: Precondition,
-): Promise<Pick<DashboardRow, "id" | "link" | "version"> | undefined> {
+): Promise<Pick<DashboardRow, "id" | "link" | "version" | "revision"> | undefined> {
   const connectionId = rest.connectionId === SELF ? null : rest.connectionId;
   const set = { connectionId, version: sql`${dashboards.version} + 1`, revision: nextRevision };
-  const wanted = { id: dashboards.id, link: dashboards.link, version: dashboards.version };
+  const wanted = {
+    id: dashboards.id,
+    link: dashboards.link,
+    version: dashboards.version,
+    revision: dashboards.revision,
+  };
   const saved = db.$with("saved").as(
     expected
       ? db
@@ -99,8 +104,21 @@ export async function saveVersion(
     const [row] = await db
       .with(saved)
       .insert(versions)
-      .values({ ...numbered, spec: spec.text, mediaType: spec.mediaType, view, extracts, cron })
-      .returning({ id: versions.dashboardId, version: versions.version, link: sql<string>`(select link from saved)` });
+      .values({
+        ...numbered,
+        spec: spec.text,
+        mediaType: spec.mediaType,
+        view,
+        extracts,
+        cron,
+        timezone: view.timezone,
+      })
+      .returning({
+        id: versions.dashboardId,
+        version: versions.version,
+        link: sql<string>`(select link from saved)`,
+        revision: sql`(select revision from saved)`.mapWith(Number),
+      });
     return row;
   } catch (error) {
     // The update matched no row, which left the version without a number.
@@ -161,4 +179,14 @@ export async function unsyncedDashboards(db: Database, limit: number): Promise<s
     .orderBy(sql`random()`)
     .limit(limit);
   return rows.map((row) => row.id);
+}
+
+/** Of every workspace. */
+export function scheduledDashboards(db: Database): Promise<{ id: string; cron: string | null; timezone: string }[]> {
+  return db
+    .select({ id: dashboards.id, cron: versions.cron, timezone: versions.timezone })
+    .from(dashboards)
+    .innerJoin(versions, isNewest)
+    .where(and(not(dashboards.deleted), isNotNull(versions.cron)))
+    .orderBy(sql`random()`);
 }

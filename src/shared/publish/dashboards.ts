@@ -57,7 +57,7 @@ async function summaryOf(author: Author, { id, slug, link, version }: DashboardR
 }
 
 /** An author who is looking need not wait for the cron trigger to finish a lost sync. */
-async function syncedDashboard(author: Author, slug: string): Promise<DashboardRow> {
+export async function syncedDashboard(author: Author, slug: string): Promise<DashboardRow> {
   const row = await findDashboard(author.db, author.workspaceId, slug);
   if (!row) throw noDashboard(slug);
   if (row.syncedRevision < row.revision) await syncDashboard(author, row.id);

@@ -22,18 +22,20 @@ export async function publish(
   const { db, workspaceId } = author;
   const current = await findDashboard(db, workspaceId, slug);
   if (!holds(expected, current?.version)) throw versionChanged(slug, current?.version);
-  const { version, findings } = await checkSpec(author, slug, spec);
+  const before = current && (await dashboardStub(author.env.DASHBOARD, current.id).status());
+  const { version, findings, seed } = await checkSpec(author, slug, spec);
 
   if (dryRun) {
-    if (!current) return { slug, version: 1, url: null, state: "updating", ...findings };
-    const { state } = await dashboardStub(author.env.DASHBOARD, current.id).status();
+    const state = seed ? "ready" : (before?.state ?? "updating");
+    if (!current) return { slug, version: 1, url: null, state, ...findings };
     return { slug, version: current.version + 1, url: linkUrl(author, current.link), state, ...findings };
   }
 
   // Another publish may have got in while this one was checked.
   const saved = await saveVersion(db, workspaceId, slug, version, expected);
   if (!saved) throw versionChanged(slug, (await findDashboard(db, workspaceId, slug))?.version);
-  const status = await syncAfterCommit(author, saved.id);
+  const seeding = seed && { seed, revision: saved.revision, after: before?.snapshot ?? null };
+  const status = await syncAfterCommit(author, saved.id, seeding);
   if (!status) throw refusal(409, "deleted", `"${slug}" was deleted while it was being published.`);
   return { slug, version: saved.version, url: linkUrl(author, saved.link), state: status.state, ...findings };
 }

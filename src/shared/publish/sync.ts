@@ -1,17 +1,37 @@
 import { explainDatabaseError } from "../db/client.ts";
 import { SELF } from "../db/connections.ts";
-import { type Committed, markSynced, purgeDashboard, readCommitted, unsyncedDashboards } from "../db/dashboards.ts";
+import {
+  type Committed,
+  markSynced,
+  purgeDashboard,
+  readCommitted,
+  scheduledDashboards,
+  unsyncedDashboards,
+} from "../db/dashboards.ts";
 import { sha256 } from "../db/secrets.ts";
 import { refusal } from "../problems.ts";
-import type { DashboardStatus, Wanted } from "../runs/dashboard-api.ts";
+import type { DashboardStatus, SeedOffer, Wanted } from "../runs/dashboard-api.ts";
 import { dashboardStub } from "../runs/dashboard-stub.ts";
-import type { ControlPlane } from "./context.ts";
+import { nextScheduled } from "../runs/schedule.ts";
+import type { ControlEnv, ControlPlane } from "./context.ts";
+import { describeSeed, landSeed, type Seed } from "./land-seed.ts";
 
 /** Keeps one cron invocation well inside its subrequests. */
-const MAX_SYNCS_AT_ONCE = 500;
+const MAX_CALLS_AT_ONCE = 400;
+/** Twice the cron trigger's interval, so that one which comes late or not at all leaves no gap. */
+const DUE_WINDOW_MS = 30 * 60_000;
+
+/** What a publish has read, with the revision that it made and the snapshot that was live before it read. */
+export interface Seeding extends Pick<SeedOffer, "revision" | "after"> {
+  seed: Seed;
+}
 
 /** Tells a dashboard's object what Postgres holds now. Safe to repeat. Undefined if the dashboard is deleted. */
-export async function syncDashboard({ db, env }: ControlPlane, id: string): Promise<DashboardStatus | undefined> {
+export async function syncDashboard(
+  { db, env }: ControlPlane,
+  id: string,
+  seeding?: Seeding,
+): Promise<DashboardStatus | undefined> {
   const committed = await readCommitted(db, id);
   if (!committed) return undefined;
   const object = dashboardStub(env.DASHBOARD, id);
@@ -20,15 +40,27 @@ export async function syncDashboard({ db, env }: ControlPlane, id: string): Prom
     await purgeDashboard(db, id);
     return undefined;
   }
-  const status = await object.sync(await wantedOf(committed));
+  const wanted = await wantedOf(committed);
+  const status = await (seeding ? syncWithSeed(env, wanted, seeding) : object.sync(wanted));
   await markSynced(db, id, committed.dashboard.revision);
   return status;
 }
 
+async function syncWithSeed(env: ControlEnv, wanted: Wanted, { seed, ...place }: Seeding): Promise<DashboardStatus> {
+  const offer = { ...place, ...describeSeed(wanted.extracts) };
+  const run = await dashboardStub(env.DASHBOARD, wanted.id).syncWithSeed(wanted, offer);
+  if (run) await landSeed(env, run, wanted.view, seed);
+  return dashboardStub(env.DASHBOARD, wanted.id).status();
+}
+
 /** The sync that follows a write. If it fails, the author must learn that the write itself stands. */
-export async function syncAfterCommit(control: ControlPlane, id: string): Promise<DashboardStatus | undefined> {
+export async function syncAfterCommit(
+  control: ControlPlane,
+  id: string,
+  seeding?: Seeding,
+): Promise<DashboardStatus | undefined> {
   try {
-    return await syncDashboard(control, id);
+    return await syncDashboard(control, id, seeding);
   } catch (error) {
     logFailure(id, error);
     const message = "The change is saved, but has not reached readers yet. Islet tries again every 15 minutes.";
@@ -38,8 +70,20 @@ export async function syncAfterCommit(control: ControlPlane, id: string): Promis
 
 /** Finishes what a crash between a commit and its sync left undone. */
 export async function syncPending(control: ControlPlane): Promise<void> {
-  for (const id of await unsyncedDashboards(control.db, MAX_SYNCS_AT_ONCE)) {
+  for (const id of await unsyncedDashboards(control.db, MAX_CALLS_AT_ONCE)) {
     await syncDashboard(control, id).catch((error: unknown) => logFailure(id, error));
+  }
+}
+
+/** In case an alarm was lost. Only dashboards that have just been due are woken, so idle ones cost nothing. */
+export async function wakeDue({ db, env }: ControlPlane, now: number): Promise<void> {
+  const due = (await scheduledDashboards(db)).filter(
+    (schedule) => (nextScheduled(schedule, now - DUE_WINDOW_MS) ?? Number.POSITIVE_INFINITY) <= now,
+  );
+  for (const { id } of due.slice(0, MAX_CALLS_AT_ONCE)) {
+    await dashboardStub(env.DASHBOARD, id)
+      .wake()
+      .catch((error: unknown) => logFailure(id, error));
   }
 }
 

@@ -1,10 +1,10 @@
 import type { Problem } from "../problems.ts";
 import { FORMAT } from "../storage/format.ts";
 import { revisionPrefix, snapshotPrefix } from "../storage/keys.ts";
-import type { Attempt, Job, Outcome } from "./attempt-api.ts";
+import type { Attempt, Captured, Job, Outcome } from "./attempt-api.ts";
 import { discard } from "./garbage.ts";
-import { discardAttempt, endRun, snapshotOf } from "./run-lifecycle.ts";
-import { type ActiveRun, type Live, type State, type Target, timestamp } from "./state.ts";
+import { discardAttempt, endRun, requestRun, snapshotOf } from "./run-lifecycle.ts";
+import { type ActiveRun, type Live, type Moment, type State, type Target, timestamp } from "./state.ts";
 
 const MAX_ATTEMPTS = 3;
 const CHECK_MS = 4000;
@@ -13,6 +13,7 @@ const SILENT_CHECKS = 3;
 /** With doubling waits, about an hour. */
 const MAX_SENDS = 18;
 const MAX_RESEND_MS = 5 * 60_000;
+const PUT_BACK_MS = 1000;
 
 function current(state: State, attempt: Attempt): ActiveRun | undefined {
   return state.active?.id === attempt.run && state.active.attempt === attempt.number ? state.active : undefined;
@@ -31,8 +32,17 @@ export function beginAttempt(state: State, attempt: Attempt, now: number): Job |
     revision: target.revision,
     connectionId: target.connectionId,
     snapshot: snapshotOf(run),
+    live: live?.id ?? null,
     previous: live?.fingerprint === target.fingerprint ? live.id : null,
   };
+}
+
+/** A consumer has answered, so the sends so far were not lost and don't count. */
+export function putBackAttempt(state: State, attempt: Attempt, now: number): void {
+  const run = current(state, attempt);
+  if (!run || run.begun) return;
+  run.unanswered = 0;
+  run.checkAt = now + PUT_BACK_MS;
 }
 
 export function noteHeartbeat(state: State, attempt: Attempt, rows: number): boolean {
@@ -43,7 +53,8 @@ export function noteHeartbeat(state: State, attempt: Attempt, rows: number): boo
   return true;
 }
 
-export function finishAttempt(state: State, attempt: Attempt, outcome: Outcome, now: number): void {
+export function finishAttempt(state: State, attempt: Attempt, outcome: Outcome, moment: Moment): void {
+  const { now } = moment;
   const run = current(state, attempt);
   if (!run?.begun || !state.target) return;
   if (outcome.kind === "failed") {
@@ -52,13 +63,14 @@ export function finishAttempt(state: State, attempt: Attempt, outcome: Outcome, 
     return;
   }
   run.rows = Object.values(outcome.rows).reduce((sum, rows) => sum + rows, 0);
-  const emptied = run.force ? [] : emptiedDatasets(state.live, outcome.rows);
-  if (emptied.length > 0) {
-    endRun(state, run, now, "held", emptied.map(noRows));
-  } else {
-    land(state, state.target, { id: snapshotOf(run), rows: outcome.rows }, now);
-    endRun(state, run, now, "landed", outcome.warnings);
+  const problems = [...emptiedDatasets(state.live, outcome.rows).map(noRows), ...outcome.problems];
+  if (problems.length > 0 && !run.force) {
+    endRun(state, run, now, "held", problems);
+    return;
   }
+  land(state, state.target, snapshotOf(run), outcome, now);
+  if (outcome.partial) requestRun(state, moment, false);
+  endRun(state, run, now, "landed", [...outcome.problems, ...outcome.warnings]);
 }
 
 /** What restarted the object has most likely ended its attempt too, which now has one check to show otherwise. */
@@ -97,7 +109,7 @@ function retryOrFail(state: State, run: ActiveRun, now: number, problems: Proble
   }
 }
 
-function land(state: State, target: Target, snapshot: Pick<Live, "id" | "rows">, now: number): void {
+function land(state: State, target: Target, snapshot: string, { rows, partial, passed }: Captured, now: number): void {
   const { id, revision, version, fingerprint } = target;
   const old = state.live;
   if (old) {
@@ -106,20 +118,18 @@ function land(state: State, target: Target, snapshot: Pick<Live, "id" | "rows">,
     // The new view can't be answered from snapshots of other extracts.
     if (old.fingerprint !== fingerprint) for (const garbage of state.garbage) garbage.snapshot = undefined;
   }
-  state.live = { ...snapshot, refreshedAt: timestamp(now), revision, version, fingerprint };
+  const refreshedAt = timestamp(now);
+  state.live = { id: snapshot, refreshedAt, revision, version, fingerprint, rows, partial, checks: passed };
   state.dueAt = state.nextRefreshAt;
 }
 
-/** The datasets whose figures a land would replace with nothing. */
+/** A dataset that is empty in the live snapshot was forced in, and may stay empty. */
 function emptiedDatasets(live: Live | null, rows: Record<string, number>): string[] {
-  const hadRows = Object.keys(live?.rows ?? {}).filter((key) => live?.rows[key] !== 0);
-  const empty = Object.keys(rows).filter((key) => rows[key] === 0);
-  const allEmpty = empty.length === Object.keys(rows).length;
-  return allEmpty && hadRows.length > 0 ? empty : empty.filter((key) => hadRows.includes(key));
+  return Object.keys(rows).filter((key) => rows[key] === 0 && live?.rows[key] !== 0);
 }
 
 function noRows(dataset: string): Problem {
-  const message = `The statement of ${dataset} returned no rows, so the last figures stay up. Refresh with force to land it.`;
+  const message = `The statement of ${dataset} returned no rows, so nothing landed. Refresh with force to land it.`;
   return { code: "no_rows", path: `/datasets/${dataset}/sql`, message };
 }
 

@@ -4,12 +4,13 @@ import { checkFormat } from "../storage/format.ts";
 import { POINTER_REUSE_MS, type Pointer } from "../storage/pointer.ts";
 import { withRetries } from "../storage/retry.ts";
 import type { Attempt, AttemptApi, Job, Outcome } from "./attempt-api.ts";
-import { beginAttempt, checkAttempt, doubtAttempt, finishAttempt, noteHeartbeat } from "./attempts.ts";
-import type { DashboardApi, DashboardStatus, Run, Wanted } from "./dashboard-api.ts";
+import { beginAttempt, checkAttempt, doubtAttempt, finishAttempt, noteHeartbeat, putBackAttempt } from "./attempts.ts";
+import type { DashboardApi, DashboardStatus, Run, SeedOffer, SeedRun, Wanted } from "./dashboard-api.ts";
 import { pointerOf, runsOf, statusOf } from "./projections.ts";
 import { requestRun } from "./run-lifecycle.ts";
+import { takeSeed } from "./seeds.ts";
 import { initialState, type Moment, type State } from "./state.ts";
-import { isNewer, removeTarget, retarget, runSchedule } from "./targets.ts";
+import { isNewer, removeTarget, retarget, runIfNeeded, runSchedule } from "./targets.ts";
 
 /** All that a dashboard's object does to the world. */
 export interface Effects {
@@ -44,14 +45,21 @@ export class Coordinator implements DashboardApi, AttemptApi {
     doubtAttempt(this.state);
   }
 
-  async sync({ view, extracts, ...target }: Wanted): Promise<DashboardStatus> {
-    await this.syncs(async () => {
-      if (!isNewer(this.state, target.revision)) return;
-      await this.persistently(() => this.effects.writeRevision(target.id, target.revision, view, extracts));
-      this.change((state, moment) => retarget(state, target, moment));
-    });
+  async sync(wanted: Wanted): Promise<DashboardStatus> {
+    await this.take(wanted);
     await this.reconcile();
     return statusOf(this.state);
+  }
+
+  async syncWithSeed(wanted: Wanted, offer: SeedOffer): Promise<SeedRun | null> {
+    const seedRun = await this.take(wanted, offer);
+    // Otherwise the land writes the pointer, which R2 would not take twice in a second.
+    if (!seedRun) await this.reconcile();
+    return seedRun;
+  }
+
+  wake(): Promise<void> {
+    return this.reconcile();
   }
 
   async refresh({ force = false }: { force?: boolean } = {}): Promise<string | null> {
@@ -78,19 +86,36 @@ export class Coordinator implements DashboardApi, AttemptApi {
     return this.change((state, { now }) => beginAttempt(state, attempt, now));
   }
 
+  async putBack(attempt: Attempt): Promise<void> {
+    this.change((state, { now }) => putBackAttempt(state, attempt, now));
+  }
+
   /** Not saved by itself: the next check saves it, and the next heartbeat makes up for a lost one. */
   async heartbeat(attempt: Attempt, rows: number): Promise<boolean> {
     return noteHeartbeat(this.state, attempt, rows);
   }
 
   async finish(attempt: Attempt, outcome: Outcome): Promise<void> {
-    this.change((state, { now }) => finishAttempt(state, attempt, outcome, now));
+    this.change((state, moment) => finishAttempt(state, attempt, outcome, moment));
     await this.reconcile();
   }
 
   async alarm(): Promise<void> {
     await this.reconcile();
     await this.sweep();
+  }
+
+  private take({ view, extracts, ...target }: Wanted, offer?: SeedOffer): Promise<SeedRun | null> {
+    return this.syncs(async () => {
+      const isNew = isNewer(this.state, target.revision);
+      if (isNew) await this.persistently(() => this.effects.writeRevision(target.id, target.revision, view, extracts));
+      return this.change((state, moment) => {
+        if (isNew) retarget(state, target, moment);
+        const seedRun = offer ? takeSeed(state, offer, moment) : null;
+        if (isNew) runIfNeeded(state, moment);
+        return seedRun;
+      });
+    });
   }
 
   /** Works on a copy, so that a change that throws leaves no trace. */
@@ -172,8 +197,8 @@ function nextAlarm(state: State, now: number): number | null {
 }
 
 /** Runs tasks one after another. */
-function serial(): (task: () => Promise<void>) => Promise<void> {
-  let last = Promise.resolve();
+function serial(): <T>(task: () => Promise<T>) => Promise<T> {
+  let last: Promise<unknown> = Promise.resolve();
   return (task) => {
     const result = last.then(task);
     last = result.catch(() => {});

@@ -1,6 +1,7 @@
 import type { Extract } from "../compile/extract.ts";
 import type { View } from "../compile/view.ts";
 import type { Problem } from "../problems.ts";
+import type { Attempt, Job } from "./attempt-api.ts";
 
 /** What the author wants, as the control plane last committed it. */
 export interface Wanted {
@@ -20,6 +21,24 @@ export interface Wanted {
   timezone: string;
 }
 
+/** The in-file data that a publish has read, and could land at once. */
+export interface SeedOffer {
+  /** The revision that it was read for. */
+  revision: number;
+  /** The snapshot that was live before the reading began. Any later one may hold newer data. */
+  after: string | null;
+  /** The dashboard has no other tables. */
+  whole: boolean;
+  /** It has a `max_change` check, which only a refresh holds against the live snapshot. */
+  limitsChange: boolean;
+}
+
+/** An attempt that has begun, and that the publisher carries out. */
+export interface SeedRun {
+  attempt: Attempt;
+  job: Job;
+}
+
 export type DashboardState = "updating" | "ready" | "failed";
 export type RunStatus = "queued" | "running" | "landed" | "held" | "failed" | "superseded";
 
@@ -35,6 +54,7 @@ export interface Run {
 }
 
 export interface DashboardStatus {
+  /** Null until all the data of some version has landed. */
   live_version: number | null;
   state: DashboardState;
   snapshot: string | null;
@@ -47,6 +67,10 @@ export interface DashboardStatus {
 export interface DashboardApi {
   /** Idempotent. Starts a run unless the live snapshot fits, and wakes whatever is overdue. */
   sync(wanted: Wanted): Promise<DashboardStatus>;
+  /** A sync that lets the caller land its seed. Null: a refresh reads the data, if any is needed. */
+  syncWithSeed(wanted: Wanted, offer: SeedOffer): Promise<SeedRun | null>;
+  /** Does whatever is overdue. */
+  wake(): Promise<void>;
   /** The run's id; null if the dashboard was never synced or is removed. */
   refresh(options?: { force?: boolean }): Promise<string | null>;
   status(): Promise<DashboardStatus>;

@@ -16,6 +16,8 @@ export function pointerOf(state: State): Pointer | null {
     version,
     state: live ? "ready" : state.failing && !state.active ? "failed" : "updating",
     live: live && { id: live.id, refreshedAt: live.refreshedAt },
+    partial: live?.partial ?? false,
+    checks: live?.checks ?? [],
     earlier: state.garbage.flatMap(({ snapshot }) => snapshot ?? []),
     stale: state.failing,
     overdueAt: state.dueAt === null ? null : state.dueAt + OVERDUE_MS,
@@ -26,7 +28,7 @@ export function pointerOf(state: State): Pointer | null {
 export function statusOf(state: State): DashboardStatus {
   const { shown } = state;
   return {
-    live_version: shown?.live ? shown.version : null,
+    live_version: shown?.live && !shown.partial ? shown.version : null,
     state: shown?.state ?? "updating",
     snapshot: shown?.live?.id ?? null,
     refreshed_at: shown?.live?.refreshedAt ?? null,

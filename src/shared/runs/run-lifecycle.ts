@@ -19,7 +19,7 @@ export function requestRun(state: State, moment: Moment, force: boolean): string
   return run.id;
 }
 
-function activate(run: OpenRun, now: number): ActiveRun {
+export function activate(run: OpenRun, now: number): ActiveRun {
   return { ...run, attempt: 1, startedAt: null, rows: 0, begun: false, unanswered: 0, checkAt: now };
 }
 

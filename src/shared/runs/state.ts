@@ -1,3 +1,4 @@
+import type { PassedCheck } from "../compile/view.ts";
 import { FORMAT } from "../storage/format.ts";
 import type { LandedSnapshot, Pointer } from "../storage/pointer.ts";
 import type { Run, Wanted } from "./dashboard-api.ts";
@@ -13,6 +14,9 @@ export interface Live extends LandedSnapshot {
   fingerprint: string;
   /** By dataset. */
   rows: Record<string, number>;
+  /** It holds the in-file tables alone, and the dashboard has others. */
+  partial: boolean;
+  checks: PassedCheck[];
 }
 
 export interface OpenRun {

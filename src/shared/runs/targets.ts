@@ -28,8 +28,13 @@ export function retarget(state: State, target: Target, moment: Moment): void {
   }
 
   if (old?.fingerprint !== target.fingerprint) redirectRuns(state, moment);
-  // A change may be the cure for a failure, so it is worth another run.
-  if (!state.active && (!fits || state.failing)) requestRun(state, moment, false);
+}
+
+/** A change may be the cure for a failure, so that too is worth another run. */
+export function runIfNeeded(state: State, moment: Moment): void {
+  const { target, live } = state;
+  const served = live?.fingerprint === target?.fingerprint && !live?.partial;
+  if (!state.active && (!served || state.failing)) requestRun(state, moment, false);
 }
 
 /** What is being read no longer fits. The request behind it still stands, but its `force` was meant for other data. */

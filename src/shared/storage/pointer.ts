@@ -1,3 +1,4 @@
+import type { PassedCheck } from "../compile/view.ts";
 import type { DashboardState } from "../runs/dashboard-api.ts";
 
 /** How long a reader may reuse a pointer. The object waits this long after a write before it reports the change. */
@@ -16,6 +17,10 @@ export interface Pointer {
   version: number;
   state: DashboardState;
   live: LandedSnapshot | null;
+  /** The live snapshot holds the in-file tables alone, and the dashboard has others. */
+  partial: boolean;
+  /** Those that the live snapshot passed. */
+  checks: PassedCheck[];
   /** Replaced snapshots that fit the view and are not swept yet. A query may still pin one. */
   earlier: LandedSnapshot[];
   /** The last run was held or failed. */

@@ -16,6 +16,10 @@ export const ifMatchHeader = z.object({
 // Strict, so that a misspelt dry_run can't publish.
 export const publishQuery = z.strictObject({ dry_run: z.stringbool().optional() });
 
+export const fileQuery = z.strictObject({
+  include_rows: z.stringbool().optional().describe("Put served data in the file too"),
+});
+
 export const refreshSchema = z.strictObject({ force: z.boolean().optional() });
 
 export const runSchema = z.object({

@@ -1,4 +1,5 @@
 import { z } from "@hono/zod-openapi";
+import { PAGE_HEADERS } from "../../shared/page/headers.ts";
 import {
   deleteDashboard,
   listRuns,
@@ -7,12 +8,14 @@ import {
   summarize,
   summarizeAll,
 } from "../../shared/publish/dashboards.ts";
+import { exportFile } from "../../shared/publish/file.ts";
 import { entityTag, parseIfMatch } from "../../shared/publish/precondition.ts";
 import { publish } from "../../shared/publish/publish.ts";
 import { reportSchema } from "../../shared/publish/report.ts";
 import { jsonBody, readSpecText } from "./bodies.ts";
 import {
   dashboardSchema,
+  fileQuery,
   ifMatchHeader as headers,
   slugParams as params,
   publishQuery,
@@ -95,6 +98,21 @@ dashboardRoutes.openapi(
   async (c) => {
     const { text, mediaType, version } = await readSpec(c.var.author, c.req.valid("param").slug);
     return c.newResponse(text, 200, { "Content-Type": `${mediaType}; charset=utf-8`, ETag: entityTag(version) });
+  },
+);
+
+dashboardRoutes.openapi(
+  {
+    method: "get",
+    path: "/{slug}/file",
+    summary: "Get the live version as one HTML file that works offline",
+    request: { params, query: fileQuery },
+    responses: { 200: { description: "The file", content: { "text/html": { schema: z.string() } } }, ...REFUSALS },
+  },
+  async (c) => {
+    const { slug } = c.req.valid("param");
+    const file = await exportFile(c.var.author, slug, c.req.valid("query").include_rows ?? false);
+    return c.newResponse(file, 200, { ...PAGE_HEADERS, "Content-Disposition": `attachment; filename="${slug}.html"` });
   },
 );
 

@@ -1,6 +1,6 @@
 import { explainDatabaseError, openDatabase } from "../../shared/db/client.ts";
 import type { ControlEnv } from "../../shared/publish/context.ts";
-import { syncPending } from "../../shared/publish/sync.ts";
+import { syncPending, wakeDue } from "../../shared/publish/sync.ts";
 import { app } from "./app.ts";
 
 export { Dashboard } from "../../durable/dashboard.ts";
@@ -8,8 +8,12 @@ export { Dashboard } from "../../durable/dashboard.ts";
 export default {
   fetch: app.fetch,
   async scheduled(_controller: ScheduledController, env: ControlEnv): Promise<void> {
-    await syncPending({ env, db: openDatabase(env.DATABASE_URL) }).catch((error: unknown) => {
+    const control = { env, db: openDatabase(env.DATABASE_URL) };
+    try {
+      await syncPending(control);
+      await wakeDue(control, Date.now());
+    } catch (error) {
       throw explainDatabaseError(error);
-    });
+    }
   },
 } satisfies ExportedHandler<ControlEnv>;

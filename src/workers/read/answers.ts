@@ -7,7 +7,7 @@ import { firstViewDocument } from "../../shared/storage/documents.ts";
 import { edgeFiles } from "../../shared/storage/edge-files.ts";
 import { FORMAT } from "../../shared/storage/format.ts";
 import { snapshotPrefix } from "../../shared/storage/keys.ts";
-import type { LandedSnapshot } from "../../shared/storage/pointer.ts";
+import type { LandedSnapshot, Pointer } from "../../shared/storage/pointer.ts";
 import type { Answer, AnswerSource } from "./isolate.ts";
 import { type Visit, viewOf } from "./visit.ts";
 
@@ -24,10 +24,28 @@ interface Found {
   source: AnswerSource;
 }
 
+const NOT_LOADED = "This data could not be loaded. It will appear once the dashboard's author has fixed that.";
+
+function keyOf({ pointer, grant }: Visit, { snapshot, query }: Question): string {
+  return answerKey(snapshot.id, pointer.revision, grant, query);
+}
+
+/** The run that was to bring the tables which the live snapshot lacks has ended without them. */
+function gaveUp({ partial, stale }: Pointer): boolean {
+  return partial && stale;
+}
+
+function withoutUpdating(results: Result[], { queries }: PageQuery): Result[] {
+  return results.map(({ updating, ...result }, index) => {
+    const { measures = [] } = queries[index];
+    return updating ? { ...result, unavailable: measures.map((measure) => ({ measure, reason: NOT_LOADED })) } : result;
+  });
+}
+
 /** The answer from the nearest place that has it, and else from the engine. */
 export async function findAnswer(visit: Visit, question: Question): Promise<Found> {
   const { answers, flights } = visit.isolate;
-  const key = answerKey(question.snapshot.id, visit.pointer.revision, visit.grant, question.query);
+  const key = keyOf(visit, question) + (gaveUp(visit.pointer) ? " gave up" : "");
   const known = answers.get(key);
   if (known) return { answer: known, source: "memory" };
   const { value, merged } = await flights.share(key, visit.context, async () => {
@@ -45,8 +63,9 @@ async function findOutsideIsolate(visit: Visit, question: Question, key: string)
   const cached = await visit.edge.get(edgeKey);
   if (cached) return { answer: { body: cached, tag }, source: "edge" };
 
-  const stored = question.firstView ? await storedResults(visit, snapshot, key) : undefined;
-  const results = stored ?? (await computeResults(visit, question));
+  const stored = question.firstView ? await storedResults(visit, snapshot, keyOf(visit, question)) : undefined;
+  const found = stored ?? (await computeResults(visit, question));
+  const results = gaveUp(visit.pointer) ? withoutUpdating(found, question.query) : found;
   const whole: PageAnswer = { snapshot: snapshot.id, refreshed_at: snapshot.refreshedAt, results };
   const body = new TextEncoder().encode(JSON.stringify({ ...whole, version: visit.pointer.version }));
   await visit.edge.put(edgeKey, body);

@@ -1,12 +1,15 @@
 import { type Context, Hono } from "hono";
+import { drainUnreadBody, readBody } from "../../shared/http/body.ts";
 import { problemResponse } from "../../shared/http/errors.ts";
 import { refusal } from "../../shared/problems.ts";
+import { readerStatus } from "../../shared/storage/reader-status.ts";
 import { Isolate } from "./isolate.ts";
 import { pageResponse } from "./page.ts";
 import { queryResponse } from "./query.ts";
-import { readQueryBody } from "./query-body.ts";
 import { readerHeaders } from "./reader-headers.ts";
-import { type LinkRequest, readerStatus, startVisit } from "./visit.ts";
+import { type LinkRequest, startVisit } from "./visit.ts";
+
+const MAX_QUERY_BYTES = 512 * 1024;
 
 interface ReadEnv {
   Bindings: { SNAPSHOTS: R2Bucket; API: Fetcher; ASSETS: Fetcher };
@@ -25,9 +28,10 @@ function createApp(isolate: Isolate): Hono<ReadEnv> {
       return Response.json(readerStatus(pointer));
     })
     .get("/d/:link/query", (c) => queryResponse(isolate, linkRequest(c), c.req.raw, c.req.query("q")))
-    .post("/d/:link/query", async (c) =>
-      queryResponse(isolate, linkRequest(c), c.req.raw, await readQueryBody(c.req.raw)),
-    )
+    .post("/d/:link/query", drainUnreadBody, async (c) => {
+      const text = new TextDecoder().decode(await readBody(c.req.raw, MAX_QUERY_BYTES));
+      return queryResponse(isolate, linkRequest(c), c.req.raw, text);
+    })
     .all("/d/*", () => {
       throw refusal(404, "not_found", "A link answers GET, GET /status, and GET or POST /query.");
     })

@@ -14,6 +14,12 @@ export interface Answer {
   tag: string;
 }
 
+/** A whole page, or the text on either side of a large island. */
+export interface CachedPage {
+  head: Uint8Array;
+  rest?: { snapshot: string; tail: Uint8Array };
+}
+
 export type AnswerSource = "memory" | "merged" | "edge" | "stored" | "engine";
 
 /** All that the requests of one isolate share. Each part is bounded, as they also share its 128 MB. */
@@ -29,5 +35,8 @@ export class Isolate {
     maxEntrySize: MIB,
     sizeCalculation: ({ body }, key) => body.length + 2 * key.length + 400,
   });
-  readonly pages = new LRUCache<string, Uint8Array>({ maxSize: 3 * MIB, sizeCalculation: (page) => page.length });
+  readonly pages = new LRUCache<string, CachedPage>({
+    maxSize: 3 * MIB,
+    sizeCalculation: ({ head, rest }, key) => head.length + (rest?.tail.length ?? 0) + 2 * key.length,
+  });
 }

@@ -1,14 +1,16 @@
 import type { PageAnswer, PageQuery } from "../../shared/engine/query.ts";
 import { parsePageQuery } from "../../shared/engine/query-schema.ts";
 import { PAGE_HEADERS } from "../../shared/page/headers.ts";
-import { renderPage } from "../../shared/page/render.ts";
+import type { PageStatus } from "../../shared/page/page-data.ts";
 import { Refusal } from "../../shared/problems.ts";
 import type { LandedSnapshot } from "../../shared/storage/pointer.ts";
+import { readerStatus } from "../../shared/storage/reader-status.ts";
 import { firstViewQuery } from "../../shared/tiles/queries.ts";
 import { findAnswer } from "./answers.ts";
-import type { AnswerSource, Isolate } from "./isolate.ts";
+import type { AnswerSource, CachedPage, Isolate } from "./isolate.ts";
+import { buildPage, pageBody } from "./page-body.ts";
 import { serverTiming } from "./server-timing.ts";
-import { type LinkRequest, type ReaderStatus, readerStatus, startVisit, type Visit, viewOf } from "./visit.ts";
+import { type LinkRequest, startVisit, type Visit, viewOf } from "./visit.ts";
 
 /** A window such as `last 30 days` moves only at midnight, which in every zone is on a quarter of the hour. */
 const QUARTER_HOUR_MS = 15 * 60_000;
@@ -27,24 +29,24 @@ export async function pageResponse(isolate: Isolate, request: LinkRequest): Prom
   const key = JSON.stringify([dashboard, revision, visit.grant, status, Math.floor(now / QUARTER_HOUR_MS)]);
 
   const known = isolate.pages.get(key);
-  const { html, source } = known ? { html: known, source: "memory" as const } : await render(visit, status, now);
-  if (!known && source !== "none") isolate.pages.set(key, html);
+  const { page, source } = known ? { page: known, source: "memory" as const } : await render(visit, status, now);
+  if (!known && source !== "none") isolate.pages.set(key, page);
 
   const headers = new Headers(PAGE_HEADERS);
   headers.set("Server-Timing", serverTiming(visit, source, now));
-  return new Response(html, { headers });
+  return new Response(await pageBody(visit, page), { headers });
 }
 
 async function render(
   visit: Visit,
-  status: ReaderStatus,
+  status: PageStatus,
   now: number,
-): Promise<{ html: Uint8Array; source: FirstView["source"] }> {
+): Promise<{ page: CachedPage; source: FirstView["source"] }> {
   const view = await viewOf(visit);
   const { live } = visit.pointer;
   const first = live ? await answerFirstView(visit, live, firstViewQuery(view, new Date(now))) : undefined;
   const firstView = first && { query: first.query, answer: first.answer };
-  return { html: new TextEncoder().encode(renderPage({ view, status, firstView })), source: first?.source ?? "none" };
+  return { page: await buildPage(visit, { view, status, firstView }), source: first?.source ?? "none" };
 }
 
 /** Undefined if it can't be answered now. The page is still served, and asks for itself. */

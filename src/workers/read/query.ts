@@ -4,6 +4,7 @@ import type { LandedSnapshot, Pointer } from "../../shared/storage/pointer.ts";
 import { snapshotGone } from "../../shared/storage/r2-files.ts";
 import { findAnswer } from "./answers.ts";
 import type { Isolate } from "./isolate.ts";
+import { parseQueryJson } from "./query-json.ts";
 import { serverTiming } from "./server-timing.ts";
 import { type LinkRequest, startVisit } from "./visit.ts";
 
@@ -18,7 +19,7 @@ export async function queryResponse(
   text: string | undefined,
 ): Promise<Response> {
   const startedAt = Date.now();
-  const query = parsePageQuery(parseJson(text));
+  const query = parsePageQuery(parseQueryJson(text));
   const visit = await startVisit(isolate, request, query.snapshot);
   const snapshot = chooseSnapshot(visit.pointer, query.snapshot);
   const { answer, source } = await findAnswer(visit, { snapshot, query });
@@ -33,16 +34,6 @@ export async function queryResponse(
     status: unchanged ? 304 : 200,
     headers: { ...headers, "Cache-Control": PINNED_CACHE_CONTROL, ETag },
   });
-}
-
-function parseJson(text: string | undefined): unknown {
-  if (!text)
-    throw refusal(400, "bad_request", "There is no query. Send JSON as the body of a POST, or as ?q= on a GET.");
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    throw refusal(400, "bad_request", `The query is not JSON: ${(error as Error).message}`);
-  }
 }
 
 function chooseSnapshot({ live, earlier }: Pointer, pinned: string | undefined): LandedSnapshot {

@@ -1,7 +1,6 @@
 import type { View } from "../../shared/compile/view.ts";
 import { FULL_ACCESS, type Grant } from "../../shared/engine/query.ts";
 import { refusal } from "../../shared/problems.ts";
-import type { DashboardState } from "../../shared/runs/dashboard-api.ts";
 import { pointerDocument, viewDocument } from "../../shared/storage/documents.ts";
 import { EdgeCache } from "../../shared/storage/edge-cache.ts";
 import { ReadCounts } from "../../shared/storage/edge-files.ts";
@@ -28,14 +27,6 @@ export interface LinkRequest {
   url: string;
   bucket: R2Bucket;
   context: Pick<ExecutionContext, "waitUntil">;
-}
-
-export interface ReaderStatus {
-  state: DashboardState;
-  snapshot: string | null;
-  refreshed_at: string | null;
-  stale: boolean;
-  version: number;
 }
 
 export async function startVisit(isolate: Isolate, request: LinkRequest, pinned?: string): Promise<Visit> {
@@ -69,14 +60,4 @@ export async function viewOf({ isolate, bucket, pointer }: Visit): Promise<View>
   const { value, bytes } = await viewDocument(bucket, pointer.dashboard, pointer.revision).read();
   isolate.views.set(key, value, { size: bytes });
   return value;
-}
-
-export function readerStatus({ state, live, stale, overdueAt, version }: Pointer): ReaderStatus {
-  return {
-    state,
-    snapshot: live?.id ?? null,
-    refreshed_at: live?.refreshedAt ?? null,
-    stale: stale || (overdueAt !== null && Date.now() > overdueAt),
-    version,
-  };
 }

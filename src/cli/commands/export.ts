@@ -1,0 +1,16 @@
+import { writeFile } from "node:fs/promises";
+import type { Client } from "../client/client.ts";
+import { Failure } from "../client/failure.ts";
+
+export async function exportFile(
+  { api, terminal }: Client,
+  slug: string,
+  { output = `${slug}.html`, includeRows = false }: { output?: string; includeRows?: boolean },
+): Promise<void> {
+  const html = await api.getHtml(`/dashboards/${slug}/file${includeRows ? "?include_rows=true" : ""}`);
+  await writeFile(output, html).catch((error: NodeJS.ErrnoException) => {
+    throw new Failure(`Could not write ${output} (${error.code}).`);
+  });
+  const bytes = Buffer.byteLength(html);
+  terminal.answer({ file: output, bytes }, [`Wrote ${output}, ${bytes.toLocaleString("en-US")} bytes.`]);
+}

@@ -1,0 +1,62 @@
+import type { View } from "../compile/view.ts";
+import { answer } from "../engine/answer.ts";
+import { FULL_ACCESS } from "../engine/query.ts";
+import { parsePageQuery } from "../engine/query-schema.ts";
+import { ScanQueue } from "../engine/scan-queue.ts";
+import { packIsland } from "../island/pack.ts";
+import type { Manifest } from "../snapshot/manifest.ts";
+import { openSnapshot } from "../snapshot/snapshot.ts";
+import type { Files } from "../snapshot/store.ts";
+import { answerKey } from "../storage/answer-key.ts";
+import { firstViewDocument } from "../storage/documents.ts";
+import { writeIsland } from "../storage/stored-island.ts";
+import { firstViewQuery } from "../tiles/queries.ts";
+import type { Captured, Job } from "./attempt-api.ts";
+
+/** Less than a reader's scans get: the capture's garbage may not have been collected yet. */
+const SCAN_BYTES = 16 * 1024 * 1024;
+
+/** A snapshot that has been written, and that nothing names yet. */
+interface Written {
+  dashboard: string;
+  job: Job;
+  view: View;
+  files: Files;
+  manifest: Manifest;
+}
+
+/** Stores what every reader's page would otherwise work out, and says what the snapshot holds. */
+export async function prepareLanding(
+  bucket: R2Bucket,
+  written: Written,
+): Promise<Pick<Captured, "kind" | "rows" | "partial">> {
+  const { dashboard, job, view, files, manifest } = written;
+  const inFile = manifest.datasets.filter((entry) => entry.inFile).map(({ table }) => table);
+  if (inFile.length > 0) await writeIsland(bucket, dashboard, job.snapshot, await packIsland(files, manifest, inFile));
+  // Only a head start: without it, the first reader's request works the answers out.
+  await storeFirstView(bucket, written).catch(console.error);
+  const rows = rowsByDataset(view, manifest);
+  return { kind: "captured", rows, partial: Object.keys(rows).length < view.datasets.length };
+}
+
+function rowsByDataset(view: View, manifest: Manifest): Record<string, number> {
+  const counts = view.datasets.flatMap(({ key, tables }) => {
+    const entry = manifest.datasets.find(({ table }) => table === (tables.rows ?? tables.lattice));
+    if (!entry) return [];
+    // GROUP BY CUBE gives its grand total even over no records.
+    const isEmptyLattice = entry.table === tables.lattice && entry.rows === 1;
+    return [[key, isEmptyLattice ? 0 : entry.rows]];
+  });
+  return Object.fromEntries(counts);
+}
+
+async function storeFirstView(bucket: R2Bucket, { dashboard, job, view, files }: Written): Promise<void> {
+  const asked = firstViewQuery(view, new Date());
+  if (asked.queries.length === 0) return;
+  const query = parsePageQuery(asked);
+  const snapshot = await openSnapshot(job.snapshot, files);
+  const scans = new ScanQueue({ bytes: SCAN_BYTES });
+  const results = await answer(view, snapshot, FULL_ACCESS, query, scans).finally(() => scans.dispose());
+  const key = answerKey(job.snapshot, job.revision, FULL_ACCESS, query);
+  await firstViewDocument(bucket, dashboard, job.snapshot).write({ key, results });
+}

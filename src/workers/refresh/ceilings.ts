@@ -1,0 +1,52 @@
+import type { View } from "../../shared/compile/view.ts";
+import { checkCeilings, inFigures, MAX_ISLAND_ROWS } from "../../shared/island/ceilings.ts";
+import { renderFile } from "../../shared/page/file.ts";
+import type { PageStatus } from "../../shared/page/page-data.ts";
+import { FILE_SCRIPT } from "../../shared/page/script.ts";
+import { type Problem, Refusal, refusal } from "../../shared/problems.ts";
+import type { CaptureOptions } from "../../shared/snapshot/capture.ts";
+import type { Manifest } from "../../shared/snapshot/manifest.ts";
+import type { Files } from "../../shared/snapshot/store.ts";
+import { MAX_BYTES, MAX_ROWS } from "../../shared/snapshot/writer/sizes.ts";
+import type { RefreshEnv } from "./env.ts";
+
+/** An in-file table is not read past what the whole island may hold. */
+export function captureLimits(env: RefreshEnv): Pick<CaptureOptions, "maxRows" | "maxBytes"> {
+  const servedRows = lowered(MAX_ROWS, env.MAX_PARQUET_ROWS);
+  return {
+    maxRows: ({ inFile }) => (inFile ? MAX_ISLAND_ROWS : servedRows),
+    maxBytes: lowered(MAX_BYTES, env.MAX_PARQUET_BYTES),
+  };
+}
+
+function lowered(ceiling: number, setting: string | number | undefined): number {
+  if (setting === undefined || setting === "") return ceiling;
+  if (!(Number(setting) >= 1)) throw new Error(`A ceiling must be a positive number, and is "${setting}"`);
+  return Math.min(ceiling, Number(setting));
+}
+
+/** A capture knows only that a table passed its limit of rows, and not that the limit was the island's. */
+export function asIslandOverflow(error: unknown, view: View): unknown {
+  if (!(error instanceof Refusal) || error.code !== "parquet_rows") return error;
+  const dataset = view.datasets.find(({ key }) => error.problems[0].path === `/datasets/${key}/sql`);
+  if (!dataset?.inFile) return error;
+  const limit = inFigures(MAX_ISLAND_ROWS);
+  const message =
+    `The dataset "${dataset.key}" alone has more than ${limit} rows, and the file may hold ${limit} in all. ` +
+    'Use a shorter window or a coarser grain in its SQL. On a warehouse, "mode: rows" with "data: parquet" keeps it out of the file.';
+  return refusal(422, "island_rows", message, `/datasets/${dataset.key}`);
+}
+
+/** The file is rendered only once its data is known to fit in memory. */
+export async function brokenCeilings(
+  view: View,
+  files: Files,
+  manifest: Manifest,
+  landing: Pick<PageStatus, "snapshot" | "checks">,
+): Promise<Problem[]> {
+  const problems = checkCeilings(view, manifest, 0);
+  if (problems.length > 0 || !view.datasets.some(({ inFile }) => inFile)) return problems;
+  const status: PageStatus = { ...landing, state: "ready", refreshed_at: new Date().toISOString(), stale: false };
+  const file = await renderFile({ view, status, files, manifest, script: FILE_SCRIPT });
+  return checkCeilings(view, manifest, new TextEncoder().encode(file).length);
+}
