@@ -14,7 +14,7 @@ function monthsBefore(day: string, months: number): string {
   const sameDay = addBuckets(day, "month", -months);
   const lastDay = addBuckets(addBuckets(bucketStart(day, "month", "monday"), "month", 1 - months), "day", -1);
   // A month before 31 March is the end of February.
-  return sameDay < lastDay ? sameDay : lastDay;
+  return [sameDay, lastDay].sort()[0];
 }
 
 /** `newest` is a day, or for an age in hours perhaps an ISO timestamp. A day is as young as its last moment. */

@@ -57,13 +57,11 @@ export async function captureVerified(
 
   const obligations = evidence.joins.map(({ obligation }) => obligation);
   const verified = obligations.filter(({ status }) => status === "verified");
-  const datasets = view.datasets.filter(({ key }) => extracts.some(({ dataset }) => dataset === key));
-  const captured = { ...view, datasets };
   return {
     manifest,
     snapshot,
     problems: [...evidence.joins, ...results].flatMap(({ problems }) => problems),
-    warnings: [...(await memberWarnings(captured, snapshot)), ...stockWarnings(captured, manifest)],
+    warnings: [...(await memberWarnings(view, snapshot)), ...stockWarnings(view, manifest)],
     obligations,
     passed: [
       ...results.flatMap(({ passed }) => passed),
