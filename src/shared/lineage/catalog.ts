@@ -1,0 +1,44 @@
+import { readRows } from "../sources/read-rows.ts";
+import type { Limits, Source } from "../sources/source.ts";
+import { expressionsOf, itemsOf, partsOf, type Query, queriesOf } from "./tree.ts";
+
+/** What the source says about the names in a statement. */
+export interface Catalog {
+  /** The columns of each table or view in order, by its name's parts joined with dots. */
+  tables: Map<string, string[]>;
+  /** The functions that are aggregates there. */
+  aggregates: Set<string>;
+}
+
+export function tableKey(name: string[]): string {
+  return name.join(".");
+}
+
+/** One query. A name that is a CTE's finds nothing, or a table that the CTE hides. */
+export async function readCatalog(source: Source, tree: Query, limits: Limits): Promise<Catalog> {
+  const queries = queriesOf(tree);
+  const items = queries.flatMap((query) => (query.kind === "select" ? query.from.flatMap(itemsOf) : []));
+  const tables = items.flatMap((item) => (item.kind === "table" ? [item.name] : []));
+  const parts = queries.flatMap(expressionsOf).flatMap(partsOf);
+  const calls = parts.flatMap((part) => (part.kind === "call" ? part.name : []));
+  const written = Object.fromEntries(tables.map((name) => [tableKey(name), name.map(source.dialect.quote).join(".")]));
+
+  const sql = `
+    select wanted.key, pg_catalog.json_agg(attname order by attnum)::text
+    from pg_catalog.json_each_text(${jsonLiteral(written)}) as wanted
+    join pg_catalog.pg_attribute on attrelid = pg_catalog.to_regclass(wanted.value) and attnum > 0 and not attisdropped
+    group by wanted.key
+    union all
+    select distinct proname::text, null from pg_catalog.pg_proc
+    where prokind = 'a' and proname::text in (select pg_catalog.json_array_elements_text(${jsonLiteral([...new Set(calls)])}))`;
+  const catalog: Catalog = { tables: new Map(), aggregates: new Set() };
+  for (const [name, columns] of await readRows(source, sql, limits, tables.length + calls.length)) {
+    if (columns === null) catalog.aggregates.add(name as string);
+    else catalog.tables.set(name as string, JSON.parse(columns));
+  }
+  return catalog;
+}
+
+function jsonLiteral(value: unknown): string {
+  return `E'${JSON.stringify(value).replace(/['\\]/g, "$&$&")}'::json`;
+}

@@ -1,0 +1,88 @@
+import type { ColumnSource, Relation } from "./relation.ts";
+import { type ColumnReference, type Join, Untraceable, type With } from "./tree.ts";
+
+export interface Field {
+  name: string;
+  sources: ColumnSource[];
+}
+
+/** What a qualifier can name: a relation, or a join that has an alias. */
+export interface Entry {
+  name: string;
+  fields: Field[];
+  relation?: Relation;
+}
+
+/** What a FROM clause offers. `fields` are those of a bare `*`. */
+export interface Names {
+  entries: Entry[];
+  fields: Field[];
+}
+
+/** One of the nested scopes in which a name is looked up. */
+export interface Level {
+  outer: Level | undefined;
+  names?: Names;
+  with?: With;
+}
+
+const SYSTEM_COLUMNS = new Set(["ctid", "tableoid", "xmin", "xmax", "cmin", "cmax"]);
+
+function findEntry(innermost: Level | undefined, qualifier: string[]): Entry | undefined {
+  for (let level = innermost; level; level = level.outer) {
+    const named = level.names?.entries.filter(({ name }) => name === qualifier.at(-1)) ?? [];
+    const inSchema = named.find(
+      ({ relation }) => relation?.item.kind === "table" && relation.item.name.at(-2) === qualifier.at(-2),
+    );
+    if (named.length > 0) return inSchema ?? named[0];
+  }
+  return undefined;
+}
+
+export function starFields(level: Level, qualifier: string[]): Field[] {
+  const fields = qualifier.length > 0 ? findEntry(level, qualifier)?.fields : level.names?.fields;
+  if (!fields) throw new Untraceable(`it isn't clear what ${qualifier.join(".")}.* refers to`);
+  return fields;
+}
+
+export function findField(
+  innermost: Level | undefined,
+  { qualifier, name }: ColumnReference,
+): ColumnSource[] | undefined {
+  if (qualifier.length > 0) {
+    const entry = findEntry(innermost, qualifier);
+    return entry && (entry.fields.find((field) => field.name === name)?.sources ?? unlisted([entry], name));
+  }
+  const entries: Entry[] = [];
+  for (let level = innermost; level; level = level.outer) {
+    const field = level.names?.fields.find((field) => field.name === name);
+    if (field) return field.sources;
+    entries.push(...(level.names?.entries ?? []));
+  }
+  return findEntry(innermost, [name])?.fields.flatMap(({ sources }) => sources) ?? unlisted(entries, name);
+}
+
+function unlisted(entries: Entry[], name: string): ColumnSource[] | undefined {
+  const kind = SYSTEM_COLUMNS.has(name) ? "table" : "function";
+  const relation = entries.find((entry) => entry.relation?.item.kind === kind)?.relation;
+  return relation && [{ relation, index: -1, name }];
+}
+
+/** A join's columns: those of USING once and first, then the rest of each side. */
+export function joinFields(
+  join: Join,
+  left: Field[],
+  right: Field[],
+): { fields: Field[]; using: { name: string; left: ColumnSource[]; right: ColumnSource[] }[] } {
+  const sourcesIn = (side: Field[], name: string): ColumnSource[] =>
+    side.find((field) => field.name === name)?.sources ?? [];
+  const shared = join.natural
+    ? left.map(({ name }) => name).filter((name) => right.some((field) => field.name === name))
+    : join.using;
+  const using = shared.map((name) => ({ name, left: sourcesIn(left, name), right: sourcesIn(right, name) }));
+  const merged = using.map(({ name, left, right }) => ({
+    name,
+    sources: join.type === "full" ? [...left, ...right] : join.type === "right" ? right : left,
+  }));
+  return { fields: [...merged, ...[...left, ...right].filter(({ name }) => !shared.includes(name))], using };
+}
