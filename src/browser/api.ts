@@ -1,5 +1,6 @@
 import type { PageAnswer, PageQuery } from "../shared/engine/query.ts";
-import type { PageStatus } from "../shared/page/page-data.ts";
+import type { PageData, PageStatus } from "../shared/page/page-data.ts";
+import { readPageData } from "./dom.ts";
 
 const TIMEOUT_MS = 60_000;
 const BUSY_ATTEMPTS = 3;
@@ -16,23 +17,29 @@ export function hasStatus(error: unknown, ...statuses: number[]): boolean {
   return error instanceof HttpError && statuses.includes(error.status);
 }
 
-async function call<T>(route: string, init: RequestInit, signal?: AbortSignal): Promise<T> {
-  const url = `${location.pathname.replace(/\/$/, "")}/${route}`;
+async function call(route: string, init: RequestInit, signal?: AbortSignal): Promise<Response> {
+  const url = location.pathname.replace(/\/$/, "") + route;
   const deadline = AbortSignal.timeout(TIMEOUT_MS);
   for (let attempt = 1; ; attempt++) {
     const response = await fetch(url, { ...init, signal: signal ? AbortSignal.any([signal, deadline]) : deadline });
-    if (response.ok) return response.json();
+    if (response.ok) return response;
     if (response.status !== 429 || attempt === BUSY_ATTEMPTS) throw new HttpError(response.status);
     const seconds = Number(response.headers.get("Retry-After")) || attempt;
     await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
   }
 }
 
-export function fetchStatus(): Promise<PageStatus> {
-  return call("status", { cache: "no-store" });
+export async function fetchStatus(): Promise<PageStatus> {
+  return (await call("/status", { cache: "no-store" })).json();
+}
+
+/** What the page would be rendered from now, with the live snapshot's island. */
+export async function fetchPageData(): Promise<PageData> {
+  const page = await (await call("", { cache: "no-store" })).text();
+  return readPageData(new DOMParser().parseFromString(page, "text/html"));
 }
 
 /** The body goes as plain text: the page's origin is opaque, and a JSON content type would cost a preflight. */
-export function fetchAnswer(query: PageQuery, signal: AbortSignal): Promise<VersionedAnswer> {
-  return call("query", { method: "POST", body: JSON.stringify(query) }, signal);
+export async function fetchAnswer(query: PageQuery, signal: AbortSignal): Promise<VersionedAnswer> {
+  return (await call("/query", { method: "POST", body: JSON.stringify(query) }, signal)).json();
 }

@@ -1,35 +1,58 @@
+import type { PassedCheck } from "../shared/compile/view.ts";
 import type { Filters, Value } from "../shared/engine/query.ts";
 import { activeFilters, dataAge, type Notice, notices } from "../shared/page/chrome.ts";
 import type { PageData, PageStatus } from "../shared/page/page-data.ts";
 import { pageContext, queriesByTile, resultsByTile } from "../shared/tiles/queries.ts";
 import { defaultSelection, focusMember, type Selection, sameSelection, withChoice } from "../shared/tiles/selection.ts";
 import type { PageContext } from "../shared/tiles/tile.ts";
+import { AboutDialog } from "./about-dialog.ts";
+import { hasStatus } from "./api.ts";
 import { actionOf, byId, setHtml } from "./dom.ts";
+import { Edition } from "./edition.ts";
 import { readFragment, writeFragment } from "./fragment.ts";
-import { type Figures, followUp, loadFigures } from "./load-figures.ts";
+import { type Asking, type Figures, followUp, loadFigures } from "./load-figures.ts";
 import { Menus } from "./menus/menus.ts";
 import { TileViews, toggleValues } from "./tile-views.ts";
 
 /** Keeps the tiles in step with the URL's fragment and with the live snapshot. */
 export class Dashboard {
+  edition: Edition;
   private page: PageContext;
   private readonly tiles: TileViews;
   private readonly menus: Menus;
+  private readonly about: AboutDialog;
+  /** By snapshot. */
+  private readonly checks = new Map<string | null | undefined, PassedCheck[]>();
   private readonly notices = new Set<Notice>();
   private snapshot: string | undefined;
   private refreshedAt: string | null;
   /** The filters of the figures on screen. Undefined when there are none. */
   private shown: Filters | undefined;
+  private figures: Figures = { results: [] };
+  private renewing: Promise<void> | undefined;
   private loading: AbortController | undefined;
   private retryWhenReachable = false;
 
   constructor(private readonly data: PageData) {
     const { view, status, firstView } = data;
     this.page = pageContext(view, defaultSelection(view), new Date());
+    this.edition = new Edition(data);
+    this.checks.set(status.snapshot, status.checks ?? []);
     this.snapshot = firstView?.answer.snapshot ?? status.snapshot ?? undefined;
     this.refreshedAt = firstView?.answer.refreshed_at ?? status.refreshed_at;
     this.tiles = new TileViews(this.page, (name, member) => this.pick(name, member));
-    this.menus = new Menus({ page: () => this.page, select: (selection) => this.select(selection) });
+    this.menus = new Menus({
+      page: () => this.page,
+      select: (selection) => this.select(selection),
+      ask: (query, signal) => this.edition.ask(query, signal),
+    });
+    this.about = new AboutDialog(() => ({
+      page: this.page,
+      // Those of other filters would name the wrong period.
+      results: this.isCurrent ? this.figures.results : [],
+      refreshedAt: this.refreshedAt,
+      checks: this.checks.get(this.figures.origin?.snapshot ?? this.snapshot),
+    }));
     this.setNotice("stale", status.stale);
     this.showAge();
     this.readUrl();
@@ -45,20 +68,36 @@ export class Dashboard {
         origin: { ...origin, version: status.version },
       };
       this.show(figures, page);
-      void this.load((signal) => followUp(figures, page, signal));
+      void this.load((asking) => followUp(figures, asking));
     } else {
       document.documentElement.classList.add("unanswered");
       void this.load();
     }
   }
 
+  /** Some tile is waiting for its dataset's first data. */
+  get isUpdating(): boolean {
+    return this.figures.results.some((results) => results?.some(({ updating }) => updating));
+  }
+
+  private get isCurrent(): boolean {
+    return this.shown !== undefined && sameSelection(this.shown, this.page.filters);
+  }
+
   noteStatus(status: PageStatus): void {
+    this.checks.set(status.snapshot, status.checks ?? []);
+    this.about.sync();
     this.setNotice("stale", status.stale);
     const snapshot = status.snapshot ?? undefined;
     // A window such as `last 7 days` moves at midnight.
     const { filters } = pageContext(this.page.view, this.page.selection, new Date());
     const outdated = snapshot !== this.snapshot || !sameSelection(filters, this.page.filters);
     if (this.loading || !(outdated || this.retryWhenReachable)) return;
+    if (this.data.island !== undefined && snapshot !== this.edition.data.status.snapshot) {
+      // Clicks are answered from the old tables meanwhile. If this fails, the next status tries again.
+      if (!this.renewing) this.renew().then(() => this.navigate(), console.error);
+      return;
+    }
     this.snapshot = snapshot;
     this.navigate();
   }
@@ -79,6 +118,7 @@ export class Dashboard {
     if (action === "clear") this.select(withChoice(this.page.selection, name, {}));
     if (action === "reset") this.select(defaultSelection(this.page.view));
     if (action === "retry") this.navigate();
+    if (action === "about") this.about.open(button);
     if (action === "values") toggleValues(button);
   }
 
@@ -106,36 +146,66 @@ export class Dashboard {
     this.menus.sync();
   }
 
+  private renew(): Promise<void> {
+    this.renewing ??= this.edition
+      .latest()
+      .then((edition) => {
+        this.edition = edition;
+      })
+      .finally(() => {
+        this.renewing = undefined;
+      });
+    return this.renewing;
+  }
+
+  /** The figures of the snapshot on screen, or of the live one if that is gone. */
+  private async fetchFigures(asking: Asking): Promise<Figures> {
+    try {
+      return await loadFigures(this.snapshot, asking);
+    } catch (error) {
+      if (!hasStatus(error, 410)) throw error;
+      await this.renew();
+      return loadFigures(undefined, { ...asking, edition: this.edition });
+    }
+  }
+
   /** The newest call wins. Figures of other filters fade at once, and go if nothing comes to replace them. */
-  private async load(fetchFigures?: (signal: AbortSignal) => Promise<Figures>): Promise<void> {
-    const { page } = this;
+  private async load(fetchFigures?: (asking: Asking) => Promise<Figures>): Promise<void> {
+    const { page, edition, isCurrent } = this;
     this.loading?.abort();
     this.loading = new AbortController();
     const { signal } = this.loading;
-    const current = this.shown !== undefined && sameSelection(this.shown, page.filters);
-    byId("tiles").setAttribute("aria-busy", String(!current));
+    this.tiles.setBusy(!isCurrent);
 
-    const request = fetchFigures?.(signal) ?? loadFigures(page, this.snapshot, signal);
-    const figures = await request.catch(() => undefined);
+    // Beside figures that are not faded, early ones could be of another snapshot.
+    const onEarly = ({ results }: Figures): void => {
+      if (signal.aborted || isCurrent) return;
+      this.shown = undefined;
+      this.tiles.showFigures(results, page, true);
+    };
+    const asking = { page, edition, signal, onEarly };
+    const figures = await (fetchFigures?.(asking) ?? this.fetchFigures(asking)).catch(() => undefined);
     if (signal.aborted) return;
     if (figures?.origin && figures.origin.version !== this.data.status.version) return location.reload();
 
     if (figures) this.show(figures, page);
-    else if (!current) this.show({ results: [] }, page);
+    else if (!isCurrent) this.show({ results: [] }, page);
     this.loading = undefined;
-    this.retryWhenReachable = !figures;
+    this.retryWhenReachable = !figures || figures.partial === true;
     this.setNotice("unreachable", !figures || figures.results.includes(undefined));
-    byId("tiles").setAttribute("aria-busy", "false");
+    this.tiles.setBusy(false);
   }
 
-  private show({ results, origin }: Figures, page: PageContext): void {
+  private show(figures: Figures, page: PageContext): void {
+    const { results, origin } = figures;
     document.documentElement.classList.remove("unanswered");
     this.tiles.showFigures(results, page);
+    this.figures = figures;
     this.shown = origin && page.filters;
-    if (!origin) return;
-    this.snapshot = origin.snapshot;
-    this.refreshedAt = origin.refreshed_at;
+    this.snapshot = origin?.snapshot ?? this.snapshot;
+    this.refreshedAt = origin?.refreshed_at ?? this.refreshedAt;
     this.showAge();
+    this.about.sync();
   }
 
   private setNotice(notice: Notice, shown: boolean): void {

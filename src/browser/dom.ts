@@ -1,3 +1,4 @@
+import { PAGE_DATA_ID, type PageData } from "../shared/page/page-data.ts";
 import type { Html } from "../shared/tiles/tile.ts";
 
 export function byId(id: string): HTMLElement {
@@ -8,6 +9,10 @@ export function find<E extends HTMLElement = HTMLElement>(parent: ParentNode, se
   const element = parent.querySelector<E>(selector);
   if (!element) throw new Error(`The page has no ${selector}`);
   return element;
+}
+
+export function readPageData(page: Document): PageData {
+  return JSON.parse(find(page, `#${PAGE_DATA_ID}`).textContent ?? "");
 }
 
 const lastMarkup = new WeakMap<Element, string>();

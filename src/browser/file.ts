@@ -1,6 +1,8 @@
-import { PAGE_DATA_ID, type PageData } from "../shared/page/page-data.ts";
 import { Dashboard } from "./dashboard.ts";
-import { byId } from "./dom.ts";
+import { readPageData } from "./dom.ts";
 
-const data: PageData = JSON.parse(byId(PAGE_DATA_ID).textContent ?? "");
-new Dashboard(data);
+const AGE_MS = 30_000;
+
+// The exported file's entry point. It watches no status, so its data only gets older.
+const dashboard = new Dashboard(readPageData(document));
+setInterval(() => dashboard.showAge(), AGE_MS);

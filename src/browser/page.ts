@@ -1,13 +1,14 @@
-import { PAGE_DATA_ID, type PageData } from "../shared/page/page-data.ts";
 import { Dashboard } from "./dashboard.ts";
-import { byId } from "./dom.ts";
+import { readPageData } from "./dom.ts";
+import { offerSql } from "./sql/offer.ts";
 import { watchStatus } from "./watch-status.ts";
 
-const data: PageData = JSON.parse(byId(PAGE_DATA_ID).textContent ?? "");
+const data = readPageData(document);
 const dashboard = data.status.state === "ready" ? new Dashboard(data) : undefined;
+if (dashboard) offerSql(() => dashboard.edition);
 
 watchStatus({
-  eager: data.status.state === "updating",
+  isEager: () => dashboard?.isUpdating ?? data.status.state === "updating",
   onStatus(status) {
     // Another state or version is another page. The fragment keeps the filters.
     const versionChanged = status.state === "ready" && status.version !== data.status.version;

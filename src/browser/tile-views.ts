@@ -22,6 +22,12 @@ export class TileViews {
       .catch(console.error);
   }
 
+  /** Fades or restores the figures on screen. */
+  setBusy(busy: boolean): void {
+    byId("tiles").setAttribute("aria-busy", String(busy));
+    for (const section of this.sections) section.classList.remove("answered");
+  }
+
   /** The tiles that ask nothing, and so follow the selection at once. */
   showControls(page: PageContext): void {
     page.view.tiles.forEach((tile, index) => {
@@ -29,14 +35,18 @@ export class TileViews {
     });
   }
 
-  showFigures(results: (Result[] | undefined)[], page: PageContext): void {
+  /** With `early`, tiles that have no results yet are left waiting, and the others stop looking busy. */
+  showFigures(results: (Result[] | undefined)[], page: PageContext, early: boolean = false): void {
+    const skips = (index: number): boolean => early && !results[index];
     page.view.tiles.forEach((tile, index) => {
       const section = this.sections[index];
-      if (!section.classList.contains("figures")) return;
+      section.classList.toggle("answered", early && !skips(index));
+      if (!section.classList.contains("figures") || skips(index)) return;
       setHtml(find(section, ".body"), results[index] ? tileBody(tile, results[index], page) : TILE_FAILED);
     });
     this.drawLatest = (): void => {
       page.view.tiles.forEach((tile, index) => {
+        if (skips(index)) return;
         const section = this.sections[index];
         section.classList.toggle("drawn", this.plots?.draw(section, tile, results[index], page) ?? false);
         syncTabStops(section);

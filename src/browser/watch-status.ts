@@ -9,7 +9,7 @@ const IDLE_AFTER_MS = 5 * 60_000;
 
 interface Watcher {
   /** The reader is waiting for the first data. */
-  eager: boolean;
+  isEager(): boolean;
   onStatus(status: PageStatus): void;
   onGone(): void;
   /** After each check, answered or not. */
@@ -18,12 +18,12 @@ interface Watcher {
 
 /** Checks often while someone looks, seldom when nobody does, and never from a hidden tab. */
 export function watchStatus(watcher: Watcher): void {
-  const often = watcher.eager ? EAGER_MS : ATTENDED_MS;
   let touchedAt = Date.now();
   let checkedAt = Date.now();
   let checking = false;
 
   async function check(): Promise<void> {
+    const often = watcher.isEager() ? EAGER_MS : ATTENDED_MS;
     const interval = Date.now() - touchedAt < IDLE_AFTER_MS ? often : IDLE_MS;
     if (checking || document.hidden || Date.now() - checkedAt < interval) return;
     checking = true;

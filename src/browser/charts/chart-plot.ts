@@ -3,7 +3,7 @@ import { html } from "hono/html";
 import type { ChartTile } from "../../shared/compile/view.ts";
 import { NOT_LOADED, swatch } from "../../shared/tiles/chart.ts";
 import { chartData, type Series } from "../../shared/tiles/chart-data.ts";
-import { figureFormatter } from "../../shared/tiles/format.ts";
+import { figureFormatter, NO_FIGURE } from "../../shared/tiles/format.ts";
 import { barLabeller, categoryAxis, FONT_PX, grids, type Layout, valueAxis } from "./chart-axes.ts";
 import type { PlotKind } from "./plot.ts";
 
@@ -34,6 +34,10 @@ function bars(layout: Layout, series: Series, panel: Series[]): BarSeriesOption 
     },
     data: positions(series).map((value, index) => {
       const { member, chosen } = data.categories[index];
+      // A bar of no length, to carry the dash.
+      if (series.values[index] === null && series.unavailable) {
+        return { value: 0, label: { show: true, position: ends[0], formatter: NO_FIGURE } };
+      }
       const color = member === undefined && data.series.length === 1 ? "other" : series.color;
       return {
         value,
@@ -113,6 +117,10 @@ function tooltip({ data, paint, locale, bars }: Layout): TooltipComponentOption 
 export const chartPlot: PlotKind<ChartTile> = (tile, results, page) => {
   const data = chartData(tile, results, page);
   if (data.series.some(({ measure }) => measure.kind !== "number")) return undefined;
+  // Empty axes would read as zeros. The table says `-`.
+  if (data.series.every(({ unavailable, values }) => unavailable && values.every((value) => value === null))) {
+    return undefined;
+  }
   const horizontal = tile.chart === "hbar";
   return {
     option(canvas) {

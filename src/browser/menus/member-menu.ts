@@ -4,15 +4,14 @@ import { fieldOf } from "../../shared/tiles/fields.ts";
 import { memberFormatter } from "../../shared/tiles/format.ts";
 import { cutNote } from "../../shared/tiles/markup.ts";
 import { chosenMembers, entryOf, sameMember, toggleMember, withChoice } from "../../shared/tiles/selection.ts";
-import { fetchAnswer } from "../api.ts";
 import { actionOf, find, setHtml } from "../dom.ts";
 import type { Menu } from "./menu.ts";
 
-/** The server does the searching, so the list stays this short however many members there are. */
+/** The engine does the searching, so the list stays this short however many members there are. */
 const LISTED = 200;
 const TYPING_PAUSE_MS = 120;
 
-export const memberMenu: Menu = ({ tile, panel, signal, page, select, close }) => {
+export const memberMenu: Menu = ({ tile, panel, signal, page, select, ask, close }) => {
   const { view } = page();
   const field = fieldOf(view, tile.dimension, tile.dataset);
   const format = memberFormatter(field, view.locale);
@@ -47,7 +46,8 @@ export const memberMenu: Menu = ({ tile, panel, signal, page, select, close }) =
     const chosen = searching ? [] : chosenMembers(page().selection, field.name);
     members = [...chosen.filter((member) => !found.some((other) => sameMember(other, member))), ...found];
     const cut = cutNote(result, "first", view.locale);
-    if (cut) note.textContent = `${cut}. Search for more.`;
+    if (result.updating) note.textContent = "Updating";
+    else if (cut) note.textContent = `${cut}. Search for more.`;
     else note.textContent = found.length === 0 ? "Nothing matches." : "";
     render();
   }
@@ -62,7 +62,7 @@ export const memberMenu: Menu = ({ tile, panel, signal, page, select, close }) =
       const filters = { [field.name]: text ? { contains: text } : {} };
       const sort = field.kind === "date" ? `${field.name}:desc` : undefined;
       const query = { dataset: tile.dataset, by: [field.name], measures: [], filters, sort, limit: LISTED };
-      const { results } = await fetchAnswer({ filters: page().filters, queries: [query] }, wanted);
+      const { results } = await ask({ filters: page().filters, queries: [query] }, wanted);
       if (!wanted.aborted) list(results[0], text);
     } catch {
       if (!wanted.aborted) note.textContent = "The list could not be loaded.";

@@ -1,10 +1,12 @@
 import type { FilterTile } from "../../shared/compile/view.ts";
+import type { PageAnswer, PageQuery } from "../../shared/engine/query.ts";
 import type { Selection } from "../../shared/tiles/selection.ts";
 import type { PageContext } from "../../shared/tiles/tile.ts";
 
 export interface MenuHost {
   page(): PageContext;
   select(selection: Selection): void;
+  ask(query: PageQuery, signal: AbortSignal): Promise<PageAnswer>;
 }
 
 export interface MenuContext extends MenuHost {

@@ -2,6 +2,7 @@ import { html } from "hono/html";
 import type { View } from "../compile/view.ts";
 import { fieldLabel, fieldOf } from "../tiles/fields.ts";
 import { describeChoice } from "../tiles/filter.ts";
+import { formatMoment } from "../tiles/format.ts";
 import { defaultSelection, hasFilterTile, sameSelection } from "../tiles/selection.ts";
 import type { Html, PageContext } from "../tiles/tile.ts";
 
@@ -33,16 +34,7 @@ function ago(milliseconds: number): string {
 /** When the data was read. With `now`, also how long ago that is. */
 export function dataAge(refreshedAt: string, view: View, now?: Date): Html {
   const date = new Date(refreshedAt);
-  const moment = new Intl.DateTimeFormat(view.locale, {
-    year: "numeric",
-    month: "short",
-    day: "numeric",
-    hour: "numeric",
-    minute: "2-digit",
-    timeZone: view.timezone,
-    timeZoneName: "short",
-  }).format(date);
-  return html`<strong>Updated${now && ` ${ago(now.getTime() - date.getTime())}`}</strong> <time datetime="${refreshedAt}">${moment}</time>`;
+  return html`<strong>Updated${now && ` ${ago(now.getTime() - date.getTime())}`}</strong> <time datetime="${refreshedAt}">${formatMoment(refreshedAt, view)}</time>`;
 }
 
 /** Chips for the filters that no filter tile shows, such as a click on a chart, and the way back to the defaults. */

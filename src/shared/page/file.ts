@@ -24,7 +24,13 @@ export async function renderFile({ view, status, files, manifest, script, includ
   const island = await packIsland(files, manifest, tables);
   // Named one by one, so that nothing else that a caller's status holds is handed on with the file.
   const { state, snapshot, refreshed_at, stale, version, checks } = status;
-  const data = { view, island, status: { state, snapshot, refreshed_at, stale, version, checks } };
+  // With no server to ask, every dataset is answered from the file.
+  const datasets = view.datasets.map((dataset) => ({ ...dataset, inFile: true }));
+  const data = {
+    view: { ...view, datasets },
+    island,
+    status: { state, snapshot, refreshed_at, stale, version, checks },
+  };
   return renderPage({ ...data, firstView: await answerFirstView(view, status, island), standalone: { script } });
 }
 

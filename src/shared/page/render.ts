@@ -4,6 +4,7 @@ import { pageContext, queriesByTile, resultsByTile } from "../tiles/queries.ts";
 import { defaultSelection } from "../tiles/selection.ts";
 import type { Html, PageContext } from "../tiles/tile.ts";
 import { activeFilters, dataAge, notices } from "./chrome.ts";
+import { explorePanel } from "./explore.ts";
 import { PAGE_DATA_ID, type PageData } from "./page-data.ts";
 import { styleSheet } from "./style.ts";
 
@@ -57,7 +58,7 @@ export function renderPage(data: PageData): string {
   const refreshedAt = firstView?.answer.refreshed_at ?? status.refreshed_at;
   const json = JSON.stringify({ view, status, firstView, island }).replaceAll("<", "\\u003c");
   return String(html`<!doctype html>
-<html lang="${view.locale}">
+<html lang="${view.locale}"${standalone && html` class="standalone"`}>
 <head>
 <meta charset="utf-8">
 ${standalone && html`<meta http-equiv="Content-Security-Policy" content="${NO_NETWORK}">`}
@@ -75,6 +76,7 @@ ${!standalone && html`<script type="module" src="/assets/page.js"></script>`}
 <p id="age">${refreshedAt && dataAge(refreshedAt, view)}</p></header>
 <div id="notices" role="status">${notices(status.stale && !waiting ? ["stale"] : [])}</div>
 ${waiting ?? dashboard(data)}
+${!waiting && explorePanel(view, standalone !== undefined)}
 </main>
 <script type="application/json" id="${PAGE_DATA_ID}">${raw(json)}</script>
 ${standalone && inlineScript(standalone.script)}

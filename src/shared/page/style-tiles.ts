@@ -7,6 +7,10 @@ export const TILE_RULES = `
 .note { margin-top: 8px; color: var(--muted); font-size: 12px; overflow-wrap: anywhere; }
 .note + .note { margin-top: 2px; }
 .empty { display: grid; flex: 1; place-content: center; min-height: var(--height, 160px); color: var(--muted); text-align: center; }
+.empty b { font-size: 24px; font-weight: 620; }
+.updating span { display: flex; align-items: center; gap: 8px; }
+.updating .spinner { width: 14px; height: 14px; margin: 0; border-width: 2px; }
+.standalone .updating > :first-child, html:not(.standalone) .updating > :last-child { display: none; }
 
 .kpi { min-height: var(--height); }
 .kpi > header { margin-bottom: 4px; }

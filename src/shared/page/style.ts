@@ -1,5 +1,6 @@
 import type { View } from "../compile/view.ts";
 import { CONTROL_RULES } from "./style-controls.ts";
+import { PANEL_RULES } from "./style-panels.ts";
 import { TILE_RULES } from "./style-tiles.ts";
 import { themeRules } from "./theme.ts";
 
@@ -41,15 +42,15 @@ h1 + p { max-width: 80ch; margin-top: 6px; color: var(--muted); }
 }
 @media (max-width: 520px) { :root { --gap: 10px; --pad: 14px; } }
 
-[aria-busy="true"] .figures .body { opacity: 0.25; filter: grayscale(1); }
+[aria-busy="true"] .figures:not(.answered) .body { opacity: 0.25; filter: grayscale(1); }
 #tiles[aria-busy="true"]::before { content: ""; position: fixed; inset: 0 auto auto 0; z-index: 9; width: 30%; height: 3px; background: var(--accent); animation: sweep 1.1s ease-in-out infinite; }
 @keyframes sweep { from { translate: -100%; } to { translate: 340%; } }
-.unanswered .figures .body { border-radius: 6px; background: var(--grid); opacity: 1; }
-.unanswered .figures .body *, html:not(.live).unanswered .bar { visibility: hidden !important; }
+.unanswered .figures:not(.answered) .body { border-radius: 6px; background: var(--grid); opacity: 1; }
+.unanswered .figures:not(.answered) .body *, html:not(.live).unanswered .bar { visibility: hidden !important; }
 @media (prefers-reduced-motion) { .spinner, #tiles::before { animation: none !important; } }
 @media print { .tile { break-inside: avoid; } .toggle, .link { display: none !important; } }
 `;
 
 export function styleSheet(view: View): string {
-  return themeRules(view) + PAGE_RULES + TILE_RULES + CONTROL_RULES;
+  return themeRules(view) + PAGE_RULES + TILE_RULES + CONTROL_RULES + PANEL_RULES;
 }

@@ -2,9 +2,10 @@ import type { ChartTile, MeasureView } from "../compile/view.ts";
 import { addBuckets } from "../engine/calendar.ts";
 import type { Result, Value } from "../engine/query.ts";
 import { chartResults, hasTimeAxis, isComparing, MAX_PERIODS, MAX_SERIES } from "./chart-queries.ts";
-import { type Field, fieldOf, isCount, measureOf } from "./fields.ts";
+import { type Field, fieldOf, isCount, isZeroWhenEmpty, measureOf } from "./fields.ts";
 import { memberFormatter, OTHER } from "./format.ts";
 import { cutNote, isCut } from "./markup.ts";
+import { isUnavailable, isUnranked, unrankedNote } from "./ranking.ts";
 import { chosenMembers, sameMember } from "./selection.ts";
 import type { PageContext } from "./tile.ts";
 
@@ -23,6 +24,8 @@ export interface Series {
   color: string;
   /** One for each category. Undefined: not in the results, so not known. */
   values: (Value | undefined)[];
+  /** Its nulls may be figures that can't be exact, and not for want of records. */
+  unavailable: boolean;
 }
 
 /** A chart as plain data, from which both its picture and its table of values are made. */
@@ -35,6 +38,8 @@ export interface ChartData {
   series: Series[];
   /** Series of one unit share a panel, and so an axis. */
   panels: Series[][];
+  /** The measure that should have chosen which members are shown, if it could not. */
+  unrankedBy?: string;
   notes: (string | false | undefined)[];
 }
 
@@ -66,7 +71,7 @@ function lookUp(
     const row = rows.get(JSON.stringify(members));
     if (row) return row[measure.key];
     if (!whole) return undefined;
-    return isCount(measure) ? 0 : null;
+    return isZeroWhenEmpty(measure) && !isUnavailable(result, measure.key) ? 0 : null;
   };
 }
 
@@ -121,6 +126,7 @@ export function chartData(tile: ChartTile, results: Result[], page: PageContext)
       label: seriesLabel(name),
       measure,
       color: `series-${colors[index]}`,
+      unavailable: [pairs, otherBySeries].some((result) => result && isUnavailable(result, measure.key)),
       values: categories.map(({ member }) =>
         member === undefined ? other?.([name], measure) : pair([member, name], measure),
       ),
@@ -132,6 +138,7 @@ export function chartData(tile: ChartTile, results: Result[], page: PageContext)
       label: measure.label,
       measure,
       color: measures.length > 1 ? `series-${place}` : "accent",
+      unavailable: isUnavailable(axis, measure.key),
       values: categories.map(({ member }) =>
         member === undefined ? axis.other?.[measure.key] : figure([member], measure),
       ),
@@ -140,13 +147,17 @@ export function chartData(tile: ChartTile, results: Result[], page: PageContext)
 
   const ranking = tile.sort && (tile.sort === "value-desc" ? "top" : "bottom");
   const cut = cutNote(axis, timeAxis ? "latest" : (ranking ?? "first"), view.locale);
-  const seriesCut = seriesList && cutNote(seriesList, "top", view.locale);
+  const [first] = measures;
+  const unranked = tile.sort !== undefined && isUnranked(axis, first.key);
+  const seriesCut = seriesList && cutNote(seriesList, isUnranked(seriesList, first.key) ? "first" : "top", view.locale);
   const notes = [
     cut && `${cut}.`,
+    unranked && unrankedNote(first.label),
     seriesCut && `${seriesCut} series.`,
     !evenlySpaced && "The dates span too many periods to draw, so those with no records are left out.",
     series.some(({ values }) => values.includes(undefined)) && "This chart is cut: values shown as ? are not loaded.",
     comparing && "Only the highlighted values are in the selection.",
   ];
-  return { x, timeAxis, comparing, categories, series, panels: panelsOf(series), notes };
+  const unrankedBy = unranked && isCut(axis) ? first.label : undefined;
+  return { x, timeAxis, comparing, categories, series, panels: panelsOf(series), unrankedBy, notes };
 }

@@ -1,6 +1,7 @@
-import type { DimensionView, MeasureView, View } from "../compile/view.ts";
+import type { DatasetView, DimensionView, MeasureView, View } from "../compile/view.ts";
 import { splitGrain } from "../engine/calendar.ts";
 import { GRAINS, type Grain } from "../engine/query.ts";
+import { capitalised } from "./words.ts";
 
 /** A dimension as a tile or a filter names it. */
 export interface Field extends DimensionView {
@@ -27,9 +28,14 @@ export function fieldOf(view: View, name: string, dataset?: string): Field {
   return field;
 }
 
+export function datasetOf(view: View, key: string): DatasetView {
+  const dataset = view.datasets.find((candidate) => candidate.key === key);
+  if (!dataset) throw new Error(`The view has no dataset ${key}`);
+  return dataset;
+}
+
 export function measureOf(view: View, key: string, dataset: string): MeasureView {
-  const measures = view.datasets.find((candidate) => candidate.key === dataset)?.measures;
-  const measure = measures?.find((candidate) => candidate.key === key);
+  const measure = datasetOf(view, dataset).measures.find((candidate) => candidate.key === key);
   if (!measure) throw new Error(`The view has no measure ${key}`);
   return measure;
 }
@@ -37,10 +43,16 @@ export function measureOf(view: View, key: string, dataset: string): MeasureView
 /** `Month` for `day:month`, where the dimension's own label would mislead. */
 export function fieldLabel({ grain, label, key }: Field): string {
   if (grain === "day") return label;
-  return /^(day|date|month|week)$/.test(key) ? grain[0].toUpperCase() + grain.slice(1) : `${label} (${grain})`;
+  return /^(day|date|month|week)$/.test(key) ? capitalised(grain) : `${label} (${grain})`;
 }
 
-/** Counts are 0 over no records, where every other measure is null. */
 export function isCount({ formula }: MeasureView): boolean {
-  return formula.op === "aggregate" && !formula.scope && (formula.agg === "count" || formula.agg === "count_distinct");
+  if (formula.op !== "aggregate") return false;
+  return formula.addsCounts === true || formula.agg === "count" || formula.agg === "count_distinct";
+}
+
+/** Counts are 0 over no records, where every other measure is null. A level that was not recorded is unknown. */
+export function isZeroWhenEmpty(measure: MeasureView): boolean {
+  const { formula } = measure;
+  return formula.op === "aggregate" && !formula.scope && !formula.stock && isCount(measure);
 }

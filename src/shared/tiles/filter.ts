@@ -13,7 +13,7 @@ export function windowLabel({ last, unit }: RelativeWindow): string {
   return `Last ${last} ${unit}s`;
 }
 
-function describe(filter: Filter, format: (member: Value) => string, named: number): string {
+export function describeFilter(filter: Filter, format: (member: Value) => string, named: number = Infinity): string {
   const list = (members: Value[]): string =>
     members.slice(0, named).map(format).join(", ") + (members.length > named ? ` +${members.length - named}` : "");
   const { from, to } = filter;
@@ -34,8 +34,8 @@ export function describeChoice(name: string, page: PageContext): { brief: string
   if (!choice || !filter) return undefined;
   const format = memberFormatter(fieldOf(page.view, name), page.view.locale);
   return {
-    brief: isWindow(choice) ? windowLabel(choice) : describe(filter, format, MEMBERS_NAMED),
-    full: describe(filter, format, Number.POSITIVE_INFINITY),
+    brief: isWindow(choice) ? windowLabel(choice) : describeFilter(filter, format, MEMBERS_NAMED),
+    full: describeFilter(filter, format),
   };
 }
 

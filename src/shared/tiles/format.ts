@@ -1,4 +1,4 @@
-import type { MeasureView } from "../compile/view.ts";
+import type { MeasureView, View } from "../compile/view.ts";
 import { isDay } from "../engine/calendar.ts";
 import type { Grain, Value } from "../engine/query.ts";
 import type { Field } from "./fields.ts";
@@ -53,6 +53,18 @@ export function figureFormatter(measure: MeasureView, locale: string): (value: V
     const text = formatOther(String(value));
     return { text, exact: text };
   };
+}
+
+export function formatMoment(instant: string, view: View): string {
+  return new Intl.DateTimeFormat(view.locale, {
+    year: "numeric",
+    month: "short",
+    day: "numeric",
+    hour: "numeric",
+    minute: "2-digit",
+    timeZone: view.timezone,
+    timeZoneName: "short",
+  }).format(new Date(instant));
 }
 
 export function formatCount(count: number, locale: string): string {

@@ -1,28 +1,22 @@
 import { html } from "hono/html";
-import type { Tile, View } from "../compile/view.ts";
+import type { Tile } from "../compile/view.ts";
 import type { Result } from "../engine/query.ts";
-import { fieldLabel, fieldOf, measureOf } from "./fields.ts";
+import { caveats } from "./caveats.ts";
+import { showsFigures } from "./figure-tile.ts";
 import { kindOf } from "./kinds.ts";
 import { notes } from "./markup.ts";
 import type { Html, PageContext } from "./tile.ts";
 
 export const TILE_FAILED = html`<p class="empty failed">These figures could not be loaded.</p>`;
 
-/** What every tile must own up to: filters that don't reach it, and figures that can't be exact. */
-function caveats(tile: Tile, results: Result[], view: View): string[] {
-  if (!("dataset" in tile)) return [];
-  const ignored = results.flatMap((result) => result.ignored_filters ?? []);
-  const labels = new Set(ignored.map((name) => fieldLabel(fieldOf(view, name))));
-  const reasons = results
-    .flatMap((result) => result.unavailable ?? [])
-    .map(({ measure, reason }) => `${measureOf(view, measure, tile.dataset).label}: ${reason}`);
-  return [...(labels.size > 0 ? [`Not filtered by ${[...labels].join(", ")}.`] : []), ...new Set(reasons)];
-}
+/** An exported file waits for nothing, so the style sheet picks the words. */
+const TILE_UPDATING = html`<p class="empty updating"><span><i class="spinner"></i>Updating</span><span>This data is not in this file.</span></p>`;
 
 /** The part of a tile that changes with the filters. A fault in it stays in it. */
 export function tileBody(tile: Tile, results: Result[], page: PageContext): Html {
+  if (results.some(({ updating }) => updating)) return TILE_UPDATING;
   try {
-    return html`${kindOf(tile).body(tile, results, page)}${notes(caveats(tile, results, page.view))}`;
+    return html`${kindOf(tile).body(tile, results, page)}${showsFigures(tile) && notes(caveats(tile, results, page.view))}`;
   } catch (error) {
     console.error(error);
     return TILE_FAILED;
@@ -37,6 +31,6 @@ export function tileFrame(tile: Tile, index: number, results: Result[] | undefin
   const body = asks && !results ? undefined : tileBody(tile, results ?? [], page);
   const height = "height" in tile && tile.height ? `;--height:${tile.height}px` : "";
   return html`<section id="tile-${index}" class="tile ${tile.type}${asks && " figures"}${tile.w <= 4 && " narrow"}${tile.w === 12 && " full"}" style="--w:${tile.w}${height}">
-${title && html`<header><h2>${title}</h2>${kind.actions}</header>`}<div class="body">${body}</div>${"note" in tile && notes([tile.note])}
+${(title || kind.actions) && html`<header>${title && html`<h2>${title}</h2>`}${kind.actions && html`<div class="actions">${kind.actions}</div>`}</header>`}<div class="body">${body}</div>${"note" in tile && notes([tile.note])}
 </section>`;
 }

@@ -1,5 +1,6 @@
 import { html } from "hono/html";
 import type { KpiTile } from "../compile/view.ts";
+import { aboutButton } from "./about/button.ts";
 import { measureOf } from "./fields.ts";
 import { figureFormatter } from "./format.ts";
 import { exactTitle } from "./markup.ts";
@@ -7,6 +8,8 @@ import type { TileKind } from "./tile.ts";
 
 export const kpi: TileKind<KpiTile> = {
   title: (tile, view) => tile.title ?? measureOf(view, tile.measure, tile.dataset).label,
+
+  actions: aboutButton(),
 
   queries: (tile) => [{ dataset: tile.dataset, measures: [tile.measure] }],
 

@@ -1,9 +1,11 @@
 import { html } from "hono/html";
 import type { TableTile, View } from "../compile/view.ts";
 import type { Query, Value } from "../engine/query.ts";
-import { fieldLabel, fieldOf, measureOf } from "./fields.ts";
+import { aboutButton } from "./about/button.ts";
+import { datasetOf, fieldLabel, fieldOf, measureOf } from "./fields.ts";
 import { figureFormatter, memberFormatter, OTHER } from "./format.ts";
-import { cutNote, figureCell, NO_RECORDS, notes } from "./markup.ts";
+import { cutNote, figureCell, isCut, NO_RECORDS, notes } from "./markup.ts";
+import { isUnranked, noRanking, unrankedNote } from "./ranking.ts";
 import type { Html, TileKind } from "./tile.ts";
 
 const DEFAULT_LIMIT = 500;
@@ -28,6 +30,9 @@ export const table: TileKind<TableTile> = {
 
   body(tile, [result, total], { view }) {
     if (result.rows.length === 0) return NO_RECORDS;
+    const ranking = datasetOf(view, tile.dataset).measures.find(({ key }) => key === tile.sort?.split(":")[0]);
+    const unranked = tile.by.length > 0 && ranking && isUnranked(result, ranking.key) ? ranking.label : undefined;
+    if (unranked !== undefined && isCut(result)) return noRanking(unranked);
     const fields = tile.by.map((name) => fieldOf(view, name, tile.dataset));
     const measures = tile.measures.map((key) => measureOf(view, key, tile.dataset));
     const memberFormats = fields.map((field) => memberFormatter(field, view.locale));
@@ -43,10 +48,10 @@ export const table: TileKind<TableTile> = {
     const cut = cutNote(result, "first", view.locale);
     return html`<div class="scroll" tabindex="0" role="group" aria-label="${title(tile, view)}"><table>
 <thead><tr>${fields.map((field) => html`<th scope="col">${fieldLabel(field)}</th>`)}${measures.map(
-      (measure) => html`<th scope="col" class="number">${measure.label}</th>`,
+      (measure) => html`<th scope="col" class="number">${measure.label}${aboutButton(measure)}</th>`,
     )}</tr></thead>
 <tbody>${result.rows.map((row) => html`<tr>${members(row)}${figures(row)}</tr>`)}${result.other && summary(OTHER, result.other)}</tbody>
 ${total?.rows[0] && html`<tfoot>${summary("Total", total.rows[0])}</tfoot>`}
-</table></div>${notes([cut && `${cut} rows.${total ? " The total covers them all." : ""}`])}`;
+</table></div>${notes([cut && `${cut} rows.${total ? " The total covers them all." : ""}`, unranked && unrankedNote(unranked)])}`;
   },
 };

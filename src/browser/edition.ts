@@ -1,0 +1,67 @@
+import type { PageQuery } from "../shared/engine/query.ts";
+import type { Island } from "../shared/island/island.ts";
+import type { PageData } from "../shared/page/page-data.ts";
+import { fetchAnswer, fetchPageData, HttpError, type VersionedAnswer } from "./api.ts";
+
+/**
+ * Where figures come from: the page's own tables for the datasets that it holds, and the server for the rest. One
+ * that holds any is tied to their snapshot, and asks the server for no other.
+ */
+export class Edition {
+  private opened: Promise<Island> | undefined;
+
+  constructor(readonly data: PageData) {
+    // Ahead of the first click, which then needs no network and finds the first view's columns decoded.
+    if (data.island) this.warm().catch(console.error);
+  }
+
+  holds(dataset: string | undefined): boolean {
+    const { island, view } = this.data;
+    return island !== undefined && view.datasets.some(({ key, inFile }) => key === dataset && inFile);
+  }
+
+  /** The engine is a chunk of its own, which a served page never loads. */
+  island(): Promise<Island> {
+    this.opened ??= import("../shared/island/island.ts").then(({ Island }) =>
+      Island.open(this.data.view, this.data.island ?? ""),
+    );
+    return this.opened;
+  }
+
+  /** The queries are all on datasets that the page holds, or all on others. */
+  async ask(query: PageQuery, signal: AbortSignal): Promise<VersionedAnswer> {
+    if (this.data.island === undefined) return fetchAnswer(query, signal);
+    const { snapshot, refreshed_at, version } = this.data.status;
+    const origin = { snapshot: snapshot ?? "", refreshed_at: refreshed_at ?? "", version };
+    if (!this.holds(query.queries[0]?.dataset)) return fetchAnswer({ ...query, snapshot: origin.snapshot }, signal);
+
+    const island = await this.island();
+    const start = performance.now();
+    const results = await island.answer(query).catch((error) => {
+      console.error(error);
+      // As the server would, so that the tiles go on to ask one by one.
+      throw new HttpError(500);
+    });
+    performance.measure("islet:answer", { start });
+    return { ...origin, results };
+  }
+
+  /** The edition of the live snapshot. */
+  async latest(): Promise<Edition> {
+    if (this.data.island === undefined) return this;
+    const data = await fetchPageData();
+    const [now, before] = [data.status, this.data.status];
+    if (now.state === before.state && now.version === before.version) {
+      return now.snapshot === before.snapshot ? this : new Edition(data);
+    }
+    location.reload();
+    return this;
+  }
+
+  private async warm(): Promise<void> {
+    const island = await this.island();
+    const { filters, queries = [] } = this.data.firstView?.query ?? {};
+    await island.answer({ filters, queries: queries.filter(({ dataset }) => this.holds(dataset)) });
+    performance.mark("islet:ready");
+  }
+}
