@@ -68,6 +68,11 @@ export async function gatherEvidence(
   const evidence: Evidence = { answers: new Map(), faults: new Map(), joins: [] };
   const checks = extracts.flatMap((extract) => (extract.checks ?? []).map((check) => ({ extract, check })));
   let source = first;
+  async function reopen(): Promise<void> {
+    await source.close();
+    source = await open();
+  }
+
   try {
     for (const { extract, check } of checks) {
       try {
@@ -77,13 +82,17 @@ export async function gatherEvidence(
         if (!(error instanceof Refusal) || error.code === "connection") throw error;
         const { code, message } = error.problems[0] ?? error;
         evidence.faults.set(check, { code, path: checkPath(extract.dataset, check), message });
-        await source.close();
-        source = await open();
+        await reopen();
         // Each further statement could take as long again.
         if (code === "sql_timeout") break;
       }
     }
-    for (const { joins } of extracts) if (joins) evidence.joins.push(await settleJoins(source, joins, limits));
+    for (const plan of extracts.flatMap(({ joins }) => joins ?? [])) {
+      // A probe that failed must not leave the next dataset's joins untested.
+      if (evidence.joins.at(-1)?.obligation.status === "open")
+        await readRows(source, "select 1", limits, 1).catch(reopen);
+      evidence.joins.push(await settleJoins(source, plan, limits));
+    }
     return evidence;
   } finally {
     if (source !== first) await source.close();

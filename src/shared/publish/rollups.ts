@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isNear, isWhole, readTotals, type Total, toDecimal } from "../checks/figures.ts";
+import { isNear, type Total, toDecimal } from "../checks/figures.ts";
 import type { Extract } from "../compile/extract.ts";
 import { shownBy } from "../compile/shown.ts";
 import type { AggregateTerm, DatasetView, View } from "../compile/view.ts";
@@ -8,6 +8,8 @@ import { splitGrain } from "../engine/calendar.ts";
 import type { StatementFacts } from "../lineage/facts.ts";
 import { originOf } from "../lineage/origin.ts";
 import type { Snapshot } from "../snapshot/snapshot.ts";
+import type { Source } from "../sources/source.ts";
+import { wholeTotals } from "./whole-totals.ts";
 
 /** Measures of several datasets that take one aggregate of one source column, and differ. Both may be right. */
 export const rollupSchema = z.object({
@@ -65,7 +67,8 @@ function isShownRolledUp(term: AggregateTerm, dataset: DatasetView, view: View):
 function candidatesOf(dataset: DatasetView, view: View, statement: StatementFacts, extracts: Extract[]): Candidate[] {
   const own = extracts.filter((extract) => extract.dataset === dataset.key);
   return dataset.measures.flatMap(({ key: measure, formula: term }) => {
-    if (term.op !== "aggregate") return [];
+    // A stock with no period has no rolled-up value.
+    if (term.op !== "aggregate" || (term.stock && !term.stock.period)) return [];
     const read = resultColumn(term, own);
     const origin = read === undefined ? undefined : originOf(statement, read);
     if (!origin) return [];
@@ -79,43 +82,41 @@ function candidatesOf(dataset: DatasetView, view: View, statement: StatementFact
 }
 
 function areComparable(a: Candidate, b: Candidate): boolean {
-  return a.facts.dataset !== b.facts.dataset && (a.shown || b.shown);
+  const isAlike = a.table === b.table && a.facts.column === b.facts.column && a.facts.aggregate === b.facts.aggregate;
+  return isAlike && a.facts.dataset !== b.facts.dataset && (a.shown || b.shown);
 }
 
 function differ(a: Total, b: Total): boolean {
-  if (a.unavailable || b.unavailable) return false;
   const [left, right] = [toDecimal(a.value), toDecimal(b.value)];
   return left && right ? !isNear(left, right, 0, a.exact && b.exact) : a.value !== b.value;
 }
 
-/** Leaves out a dataset of which the snapshot has only a sample, since its values would not be the true ones. */
+/** `open` reaches the source, for the totals of datasets of which the snapshot has only a sample. */
 export async function findRollups(
   view: View,
   statements: Record<string, StatementFacts | undefined>,
   extracts: Extract[],
   snapshot: Snapshot,
+  open: () => Promise<Source>,
 ): Promise<Rollup[]> {
-  const alike = new Map<string, Candidate[]>();
-  for (const dataset of view.datasets) {
+  const candidates = view.datasets.flatMap((dataset) => {
     const statement = statements[dataset.key];
-    if (!statement || !isWhole(view, dataset.key, snapshot)) continue;
-    for (const candidate of candidatesOf(dataset, view, statement, extracts)) {
-      const key = JSON.stringify([candidate.facts.aggregate, candidate.table, candidate.facts.column]);
-      alike.set(key, [...(alike.get(key) ?? []), candidate]);
-    }
-  }
+    return statement ? candidatesOf(dataset, view, statement, extracts) : [];
+  });
+  const paired = candidates.filter((a) => candidates.some((b) => areComparable(a, b)));
+  const wanted = paired.map(({ facts }) => facts);
+  const totals = await wholeTotals(wanted, { view, extracts, snapshot, open });
+  const valued = paired.flatMap((candidate) => {
+    const total = totals.get(candidate.facts.dataset)?.get(candidate.facts.measure);
+    return total && !total.unavailable ? { ...candidate, total } : [];
+  });
 
-  const rollups: Rollup[] = [];
-  for (const group of alike.values()) {
-    const valued: (Candidate & { total: Total })[] = [];
-    for (const candidate of group.filter((a) => group.some((b) => areComparable(a, b)))) {
-      const { dataset, measure } = candidate.facts;
-      const [total] = (await readTotals(view, extracts, snapshot, dataset, [measure])).values();
-      valued.push({ ...candidate, total });
-    }
-    const differing = valued.filter((a) => valued.some((b) => areComparable(a, b) && differ(a.total, b.total)));
-    if (differing.length === 0) continue;
-    rollups.push({ datasets: differing.map(({ facts, total }) => ({ ...facts, value: total.value })) });
+  const rollups = new Map<string, Rollup>();
+  for (const candidate of valued) {
+    const { table, facts, total } = candidate;
+    if (!valued.some((other) => areComparable(candidate, other) && differ(total, other.total))) continue;
+    const key = JSON.stringify([facts.aggregate, table, facts.column]);
+    rollups.set(key, { datasets: [...(rollups.get(key)?.datasets ?? []), { ...facts, value: total.value }] });
   }
-  return rollups;
+  return [...rollups.values()];
 }
