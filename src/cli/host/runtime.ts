@@ -32,7 +32,7 @@ export function startRuntime(workers: Record<WorkerName, LocalWorker>, options: 
 }
 
 async function start(workers: Record<WorkerName, LocalWorker>, options: RuntimeOptions): Promise<Runtime> {
-  const { api, refresh, read } = workers;
+  const { sql, api, refresh, read } = workers;
   // The public port leads straight into the read Worker, past miniflare's entry and asset routers, which add to
   // every request's time. It is declared on a Worker with no assets, or miniflare would put a router back.
   const publicSocket = { host: LOOPBACK, port: options.port, serviceName: read.name };
@@ -43,7 +43,7 @@ async function start(workers: Record<WorkerName, LocalWorker>, options: RuntimeO
     logRequests: false,
     inspectorPort: options.inspectorPort,
     defaultPersistRoot: options.stateDir,
-    workers: [read.options, { ...api.options, unsafeDirectSockets: [publicSocket] }, refresh.options],
+    workers: [read.options, { ...api.options, unsafeDirectSockets: [publicSocket] }, refresh.options, sql.options],
   });
   const workerd = await captureWorkerd(() => miniflare.ready).catch(async (error: unknown) => {
     await miniflare.dispose().catch(() => {});

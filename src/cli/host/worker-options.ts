@@ -33,8 +33,13 @@ export async function localWorkers(
       ...workerOptions,
       name: config.name,
       modulesRoot: buildDir,
-      modules: [{ type: "ESModule" as const, path: join(buildDir, "workers", `${env}.js`) }],
-      bindings: { ...workerOptions.bindings, ...(env === "read" ? {} : secrets), ...vars },
+      modules: [
+        { type: "ESModule" as const, path: join(buildDir, "workers", `${env}.js`) },
+        ...(env === "sql"
+          ? [{ type: "CompiledWasm" as const, path: join(buildDir, "workers", "libpg-query.wasm") }]
+          : []),
+      ],
+      bindings: { ...workerOptions.bindings, ...(env === "api" || env === "refresh" ? secrets : {}), ...vars },
     };
     return { name: config.name as string, options, crons: config.triggers.crons ?? [] };
   }

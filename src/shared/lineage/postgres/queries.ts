@@ -122,13 +122,14 @@ function fromRange(tokens: Tokens, [first, last]: Range): Range {
 
 function readTarget({ name, val }: ResTarget, context: Context): Target {
   const node = val as Node;
-  const steps = "ColumnRef" in node ? node.ColumnRef.fields : "A_Indirection" in node && node.A_Indirection.indirection;
-  if (steps && steps.some((step) => "A_Star" in step)) {
+  const steps =
+    "ColumnRef" in node ? node.ColumnRef.fields : "A_Indirection" in node ? node.A_Indirection.indirection : [];
+  if (steps?.some((step) => "A_Star" in step)) {
     if ("ColumnRef" in node) return { kind: "star", qualifier: namesOf(steps) };
     throw new Untraceable("it spreads a composite value with .*");
   }
   const value = readExpression(node, context);
-  return { kind: "value", name: name ?? (steps ? namesOf(steps).at(-1) : undefined) ?? defaultName(value), value };
+  return { kind: "value", name: name ?? namesOf(steps).at(-1) ?? defaultName(value), value };
 }
 
 /** The name that PostgreSQL gives a column that has no alias. */
