@@ -68,3 +68,21 @@ test.each([
 ])("a status of %j says so without a script", (changes, words) => {
   expect(renderPage({ view: viewWith([kpi("revenue")]), status: { ...status, ...changes } })).toContain(words);
 });
+
+test("a top N stands if only its Other is unavailable, and is withheld if a group out of sight is", () => {
+  const top = { type: "table", w: 6, dataset: "main", by: ["region"], measures: ["revenue"], sort: "revenue:desc" };
+  const bars = { ...chart, chart: "bar", x: "region", measures: ["revenue"], sort: "value-desc" };
+  const unavailable = [{ measure: "revenue", reason: "Several cells." }];
+  const cut = { rows: [{ region: "Atlantis", revenue: 5 }], total_rows: 3, other: { revenue: null }, unavailable };
+  for (const [tile, total] of [
+    [top, [whole({ revenue: 9 })]],
+    [bars, []],
+  ]) {
+    const view = viewWith([{ ...tile, limit: 1, other: true }]);
+    view.datasets[0].tables = { lattice: "main.lattice" };
+    expect(markup(view, cut, ...total, whole({}))).toContain("Atlantis");
+    const withheld = markup(view, cut, ...total, { ...whole({}), unavailable });
+    expect(withheld).not.toContain("Atlantis");
+    expect(withheld).toContain("Several cells.");
+  }
+});

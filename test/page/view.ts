@@ -15,6 +15,9 @@ export function viewWith(tiles: Tile[], changes: Partial<View> = {}): View {
     datasets: [
       {
         key: "main",
+        tables: { rows: "main" },
+        inFile: false,
+        exposesRecords: false,
         dimensions: [
           { key: "day", label: "Day", kind: "date" },
           { key: "region", label: "Region", kind: "text" },

@@ -5,7 +5,7 @@ import { chartResults, hasTimeAxis, isComparing, MAX_PERIODS, MAX_SERIES } from 
 import { type Field, fieldOf, isCount, isZeroWhenEmpty, measureOf } from "./fields.ts";
 import { memberFormatter, OTHER } from "./format.ts";
 import { cutNote, isCut } from "./markup.ts";
-import { isUnavailable, isUnranked, unrankedNote } from "./ranking.ts";
+import { isUnavailable, unrankedNote } from "./ranking.ts";
 import { chosenMembers, sameMember } from "./selection.ts";
 import type { PageContext } from "./tile.ts";
 
@@ -93,7 +93,7 @@ function colorsOf(members: Value[], { domains = [] }: Field): number[] {
 
 export function chartData(tile: ChartTile, results: Result[], page: PageContext): ChartData {
   const { view } = page;
-  const { axis, pairs, series: seriesList, otherBySeries } = chartResults(results);
+  const { axis, ranking, pairs, series: seriesList, otherBySeries } = chartResults(tile, results, page);
   const x = fieldOf(view, tile.x, tile.dataset);
   const measures = tile.measures.map((key) => measureOf(view, key, tile.dataset));
   const timeAxis = hasTimeAxis(tile, view);
@@ -145,15 +145,16 @@ export function chartData(tile: ChartTile, results: Result[], page: PageContext)
     }));
   }
 
-  const ranking = tile.sort && (tile.sort === "value-desc" ? "top" : "bottom");
-  const cut = cutNote(axis, timeAxis ? "latest" : (ranking ?? "first"), view.locale);
+  const end = tile.sort && (tile.sort === "value-desc" ? "top" : "bottom");
+  const cut = cutNote(axis, timeAxis ? "latest" : (end ?? "first"), view.locale);
   const [first] = measures;
-  const unranked = tile.sort !== undefined && isUnranked(axis, first.key);
-  const seriesCut = seriesList && cutNote(seriesList, isUnranked(seriesList, first.key) ? "first" : "top", view.locale);
+  const unranked = tile.sort !== undefined && isUnavailable(ranking, first.key);
+  const seriesUnranked = seriesList && isUnavailable(seriesList, first.key);
+  const seriesCut = seriesList && cutNote(seriesList, seriesUnranked ? "first" : "top", view.locale);
   const notes = [
     cut && `${cut}.`,
     unranked && unrankedNote(first.label),
-    seriesCut && `${seriesCut} series.`,
+    seriesCut && `${seriesCut} series${seriesUnranked ? ", which could not be ranked" : ""}.`,
     !evenlySpaced && "The dates span too many periods to draw, so those with no records are left out.",
     series.some(({ values }) => values.includes(undefined)) && "This chart is cut: values shown as ? are not loaded.",
     comparing && "Only the highlighted values are in the selection.",
