@@ -1,0 +1,131 @@
+import type { TracedStatement } from "../lineage/facts.ts";
+import type { ColumnSource, Relation } from "../lineage/scope.ts";
+import {
+  type Call,
+  childrenOf,
+  type Expression,
+  expressionsOf,
+  itemsOf,
+  partsOf,
+  type Query,
+  queriesOf,
+  type Select,
+  type Subquery,
+} from "../lineage/tree.ts";
+import { Unprobeable } from "./route.ts";
+
+const SET_RETURNING =
+  /^(unnest|generate_(series|subscripts)|regexp_(matches|split_to_table)|string_to_table|jsonb_path_query(_tz)?|jsonb?_(array_elements(_text)?|each(_text)?|object_keys|(to|populate)_recordset))$/;
+const CHOOSES_ONE = new Set(["min", "max", "bool_and", "bool_or", "every", "any_value"]);
+
+/** What a value is made of. */
+export interface Ingredients {
+  columns: ColumnSource[];
+  /** Aggregates whose result changes if a row is repeated, and those that make a new value but don't mind. */
+  aggregates: Call[];
+  distinctAggregates: Call[];
+  /** Windowed aggregates and set-returning functions, which read the rows of FROM without grouping them. */
+  overRows: Call[];
+  subqueries: Subquery[];
+  hasCase: boolean;
+}
+
+export function isSetReturning(expression: Expression): expression is Call {
+  return expression.kind === "call" && SET_RETURNING.test(expression.name);
+}
+
+export function setReturningCallsOf(select: Select): Call[] {
+  return select.targets
+    .flatMap((target) => (target.kind === "value" ? partsOf(target.value) : []))
+    .filter(isSetReturning);
+}
+
+export function hasGroupingSets(select: Select): boolean {
+  return select.groupBy.some(({ kind }) => kind === "grouping_set");
+}
+
+export function nameOf({ item, name }: Relation): string {
+  if (item.kind === "function") return `${item.name}()`;
+  const own = item.kind === "table" ? item.name.join(".") : name || "a subquery";
+  return item.alias && item.alias !== own ? `${own} (${item.alias})` : own;
+}
+
+/** Answers questions about the parts of one statement. */
+export class Inspector {
+  private readonly outerColumns = new Map<Query, ColumnSource[]>();
+
+  constructor(private readonly statement: TracedStatement) {}
+
+  /** In the order written, which puts a lateral item after those that it reads. */
+  relationsOf(query: Query): Relation[] {
+    const items = query.kind === "select" ? query.from.flatMap(itemsOf) : [];
+    return items.flatMap((item) => (item.kind === "join" ? [] : this.statement.scope.relationOf(item)));
+  }
+
+  isRecursive({ cte }: Relation): boolean {
+    return !!cte && queriesOf(cte.query).some((query) => this.relationsOf(query).some((inner) => inner.cte === cte));
+  }
+
+  isGrouped(select: Select): boolean {
+    const parts = this.statement.scope.outputsOf(select).flatMap(({ value }) => partsOf(value));
+    const aggregates = parts.some((part) => part.kind === "call" && !part.over && this.isAggregate(part));
+    return aggregates || select.groupBy.length > 0 || !!select.having;
+  }
+
+  /** The columns of enclosing queries that a query reads. */
+  outerColumnsOf(query: Query): ColumnSource[] {
+    let columns = this.outerColumns.get(query);
+    if (!columns) {
+      const inside = new Set(queriesOf(query));
+      const parts = [...inside].flatMap(expressionsOf).flatMap(partsOf);
+      const all = parts.flatMap((part) => (part.kind === "column" ? this.statement.scope.sourcesOf(part) : []));
+      columns = all.filter(({ relation }) => !inside.has(relation.select));
+      this.outerColumns.set(query, columns);
+    }
+    return columns;
+  }
+
+  /** What a CASE tests counts only where nothing else does, as in `case when paid then 1 else 0 end`. */
+  ingredientsOf(expressions: Expression[], grouped: boolean): Ingredients {
+    const found = this.gather(expressions, grouped, false);
+    const isConstant = [found.columns, found.aggregates, found.distinctAggregates].every(({ length }) => length === 0);
+    return isConstant && found.hasCase ? this.gather(expressions, grouped, true) : found;
+  }
+
+  private isAggregate(call: Call): boolean {
+    return !!call.aggregateSyntax || this.statement.catalog.aggregates.has(call.name);
+  }
+
+  private gather(expressions: Expression[], grouped: boolean, withConditions: boolean): Ingredients {
+    const found: Ingredients = {
+      columns: [],
+      aggregates: [],
+      distinctAggregates: [],
+      overRows: [],
+      subqueries: [],
+      hasCase: false,
+    };
+    const visit = (part: Expression): void => {
+      let children = childrenOf(part);
+      if (part.kind === "column") {
+        const sources = this.statement.scope.sourcesOf(part);
+        if (sources.length === 0) throw new Unprobeable(`it isn't clear where ${part.name} comes from`);
+        found.columns.push(...sources);
+      } else if (part.kind === "case") {
+        found.hasCase = true;
+        if (!withConditions) children = part.results;
+      } else if (part.kind === "subquery") {
+        found.columns.push(...this.outerColumnsOf(part.query));
+        if (part.form === "scalar") found.subqueries.push(part);
+      } else if (part.kind === "call") {
+        children = part.args;
+        const adds = this.isAggregate(part) && !CHOOSES_ONE.has(part.name);
+        if (adds && !part.over) return void (part.distinct ? found.distinctAggregates : found.aggregates).push(part);
+        if ((adds && !grouped) || isSetReturning(part)) found.overRows.push(part);
+      }
+      for (const child of children) visit(child);
+    };
+    for (const expression of expressions) visit(expression);
+    return found;
+  }
+}

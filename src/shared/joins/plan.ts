@@ -1,0 +1,61 @@
+import type { Aggregate } from "../compile/view.ts";
+import type { StatementFacts, TracedStatement } from "../lineage/facts.ts";
+import { itemsOf, type Query, queriesOf } from "../lineage/tree.ts";
+import type { Dialect } from "../sources/source.ts";
+import { setReturningCallsOf } from "./inspect.ts";
+import type { JoinPlan } from "./join-plan.ts";
+import { QuestionWriter } from "./questions.ts";
+import { Unprobeable } from "./route.ts";
+
+export interface JoinMeasure {
+  key: string;
+  agg: Aggregate;
+  /** The result column. Absent for a count of records. */
+  column?: string;
+  allowsFanOut: boolean;
+}
+
+function constructsOf(query: Query): string[] {
+  const found = query.with ? ["CTE"] : [];
+  if (query.kind !== "select") return found;
+  const items = query.from.flatMap(itemsOf);
+  if (query.from.length > 1) found.push("comma join");
+  if (items.some(({ kind }) => kind === "join")) found.push("join");
+  if (items.some(({ kind }) => kind === "derived")) found.push("derived table");
+  const joinsFunction = items.length > 1 && items.some(({ kind }) => kind === "function");
+  if (joinsFunction || setReturningCallsOf(query).length > 0) found.push("set-returning function");
+  return found;
+}
+
+function planTraced(plan: JoinPlan, statement: TracedStatement, measures: JoinMeasure[], dialect: Dialect): JoinPlan {
+  const writer = new QuestionWriter(statement, dialect);
+  for (const { key, agg, column } of measures) {
+    try {
+      for (const question of writer.questionsFor(agg, column)) plan.questions.push({ measure: key, ...question });
+    } catch (error) {
+      if (!(error instanceof Unprobeable)) throw error;
+      plan.doubts.push({ measure: key, reason: error.message });
+    }
+  }
+  return { ...plan, statements: writer.statements };
+}
+
+/** Undefined for a statement with one row source, which nothing can repeat. */
+export function planJoins(
+  dataset: string,
+  statement: StatementFacts,
+  measures: JoinMeasure[],
+  dialect: Dialect,
+): JoinPlan | undefined {
+  const waived = measures.filter(({ allowsFanOut }) => allowsFanOut).map(({ key }) => key);
+  const plan: JoinPlan = { dataset, constructs: [], questions: [], statements: [], doubts: [], waived: waived.sort() };
+  if (!statement.traced) {
+    const reason = `the statement is untraced, because ${statement.reason}`;
+    return { ...plan, constructs: ["untraced statement"], doubts: [{ reason }] };
+  }
+  const constructs = [...new Set(queriesOf(statement.tree).flatMap(constructsOf))];
+  if (constructs.length === 0) return undefined;
+  // Sorted, so that reordering measures leaves the plan as it is.
+  const tested = measures.filter(({ allowsFanOut }) => !allowsFanOut).sort((a, b) => (a.key < b.key ? -1 : 1));
+  return planTraced({ ...plan, constructs }, statement, tested, dialect);
+}

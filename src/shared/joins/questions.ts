@@ -1,0 +1,77 @@
+import type { Aggregate } from "../compile/view.ts";
+import type { TracedStatement } from "../lineage/facts.ts";
+import type { Dialect } from "../sources/source.ts";
+import type { Probe, Question, TaggedStatement } from "./join-plan.ts";
+import { type InnerAggregate, type Route, Unprobeable } from "./route.ts";
+import { RouteFinder } from "./route-finder.ts";
+import { Tagger, tagColumns, valueColumn } from "./tagger.ts";
+
+const UNMOVED_BY_REPEATS: Aggregate[] = ["min", "max", "count_distinct"];
+/** Of all the probes of a dataset, which are stored with it. */
+const MAX_CHARACTERS = 500_000;
+
+type Unowned = Omit<Question, "measure">;
+
+/** Writes the questions of one statement's measures, which share probes wherever they read the same tables. */
+export class QuestionWriter {
+  readonly statements: TaggedStatement[] = [];
+  private readonly finder: RouteFinder;
+  private characters = 0;
+
+  constructor(
+    private readonly statement: TracedStatement,
+    private readonly dialect: Dialect,
+  ) {
+    this.finder = new RouteFinder(statement);
+  }
+
+  *questionsFor(agg: Aggregate, column: string | undefined): Generator<Unowned> {
+    const index = this.statement.columns.findIndex(({ name }) => name === column);
+    if (column !== undefined && index < 0) throw new Unprobeable(`the result has no column ${column}`);
+    const { value, aggregates } = this.finder.routesOf(this.statement.tree, index < 0 ? [] : [index]);
+    if (value.joins.length > 0 && !UNMOVED_BY_REPEATS.includes(agg)) yield this.aboutResult(value, agg, index);
+    // Even a maximum is wrong if it is the greatest of some inflated sums.
+    for (const aggregate of aggregates) yield this.aboutAggregate(aggregate);
+  }
+
+  private aboutResult(route: Route, agg: Aggregate, index: number): Unowned {
+    const all = this.probe(route, (tagger) => `select * from ${tagger.result(route)}`);
+    const where = `${valueColumn(index)} ${route.picks && agg === "sum" ? "<> 0" : "is not null"}`;
+    const probes = index < 0 ? [all] : [all, { ...all, where }];
+    return { tables: route.tables, joins: route.joins, blindTo: route.blindTo, probes };
+  }
+
+  private aboutAggregate({ select, call, input, onward }: InnerAggregate): Unowned {
+    const standsAlone = this.finder.inspector.outerColumnsOf(select).length === 0;
+    const isWholeResult = select === this.statement.tree && !select.having && !select.limited;
+    const probes = standsAlone ? [this.probe(input, (tagger) => tagger.input(input, select))] : [];
+    const last = onward && !isWholeResult ? onward : input;
+    if (last === onward) {
+      const lists = tagColumns(onward.width).map((tag) => `string_to_array(islet_rows.${tag}, ';', '')`);
+      const tags = `unnest(${lists.join(", ")}) as islet_tags (${tagColumns(onward.width).join(", ")})`;
+      probes.push(this.probe(onward, (tagger) => `select islet_tags.* from ${tagger.result(onward)}, ${tags}`));
+    } else if (standsAlone) {
+      probes.push(this.probe(input, (tagger) => tagger.input(input, select, tagger.readBy(call, input.picks))));
+    } else {
+      throw new Unprobeable(`${call.name}() reads a join inside a subquery that runs once for each row`);
+    }
+    const joins = input.joins.length > 0 ? input.joins : ["a LATERAL subquery"];
+    return { tables: input.tables, joins, blindTo: last.blindTo, probes };
+  }
+
+  private probe({ width }: Route, write: (tagger: Tagger) => string): Probe {
+    const places = [true, false].map((byPlace) => {
+      const tagger = new Tagger(this.statement, this.finder.inspector, this.dialect, byPlace);
+      return this.placeOf({ sql: write(tagger), tags: width, stored: [...tagger.stored] });
+    });
+    return { statements: [...new Set(places)] };
+  }
+
+  private placeOf(statement: TaggedStatement): number {
+    const known = this.statements.findIndex(({ sql }) => sql === statement.sql);
+    if (known >= 0) return known;
+    this.characters += statement.sql.length;
+    if (this.characters > MAX_CHARACTERS) throw new Unprobeable("its probes would be too long");
+    return this.statements.push(statement) - 1;
+  }
+}
