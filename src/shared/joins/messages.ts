@@ -16,7 +16,7 @@ function factorOf({ rows, originals }: Repeats): string {
 export function fanOutMessage({ measure, tables, joins }: Question, repeats: Repeats): string {
   const count = `${WHOLE.format(repeats.originals)} became ${WHOLE.format(repeats.rows)}`;
   return [
-    `${quote(measure)} reads rows of ${ALL.format(tables)}, which ${ANY.format(joins)} repeats:`,
+    `${quote(measure)} reads rows of ${ALL.format(tables)}, which the join with ${ANY.format(joins)} repeats:`,
     `${count}, a factor of ${factorOf(repeats)}.`,
     "Aggregate the other side to one row for each key before joining it, or filter with EXISTS,",
     "or read a column of the finer table.",

@@ -1,6 +1,6 @@
 import { Refusal } from "../problems.ts";
 import { readRows } from "../sources/read-rows.ts";
-import type { Dialect, Limits, Source } from "../sources/source.ts";
+import type { Limits, Source } from "../sources/source.ts";
 import { type Probe, type TaggedStatement, tagColumn } from "./join-plan.ts";
 
 /** `rows` of the result stand for `originals` rows of the source. */
@@ -14,9 +14,9 @@ export interface Repeats {
  * A value from several tables is as often repeated as the least repeated of the rows behind it. A row that an outer
  * join made up has no tag, and so is no repeat.
  */
-function countingSql({ sql, tags }: TaggedStatement, where: string | undefined, dialect: Dialect): string {
+function countingSql({ sql, tags }: TaggedStatement, where: string | undefined): string {
   const rows = `(${sql}) as islet_rows${where ? ` where ${where}` : ""}`;
-  const names = Array.from({ length: tags }, (_, slot) => dialect.byCodePoint(tagColumn(slot)));
+  const names = Array.from({ length: tags }, (_, slot) => tagColumn(slot));
   if (tags === 1) {
     const counts = `select count(${names[0]}) as total, count(distinct ${names[0]}) as originals from ${rows}`;
     return `select total, originals, total - originals from (${counts}) as islet_counts`;
@@ -56,7 +56,7 @@ export class RepeatCounter {
   private async run({ statements, where }: Probe): Promise<Repeats> {
     let failure: unknown;
     for (const statement of statements.map((index) => this.statements[index])) {
-      const sql = countingSql(statement, where, this.source.dialect);
+      const sql = countingSql(statement, where);
       try {
         // A failure to describe leaves the transaction usable, which a failure to read does not.
         await this.source.describe(sql, this.timeLeft());

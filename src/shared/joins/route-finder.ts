@@ -109,8 +109,8 @@ export class RouteFinder {
       value = correlated ? input : numbered(blankRoute(select), group);
     }
     const splitters = made.overRows.filter(isSetReturning);
-    if (splitters.length > 0) value = numbered({ ...value, joins: [] }, `${splitters[0].name}()`);
-    const repeaters = setReturningCallsOf(select).filter((call) => !splitters.includes(call));
+    if (splitters.length > 0) value = numbered({ ...value, joins: [], splits: true }, `${splitters[0].name}()`);
+    const repeaters = setReturningCallsOf(select);
     if (repeaters.length > 0 && splitters.length === 0) {
       value = { ...value, joins: [...value.joins, ...repeaters.map(({ name }) => `${name}()`)] };
     }

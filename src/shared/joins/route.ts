@@ -14,6 +14,8 @@ export interface Route {
   branches: Route[];
   /** The query makes rows of its own, and numbers them. */
   numbered: boolean;
+  /** Those rows come from a set-returning function in its select list. */
+  splits?: boolean;
   /** A group keeps the tags of all its rows that this aggregate reads. Without it, one row stands for the group. */
   gathers?: Call;
   /** The columns of outer queries that the value is made of. */

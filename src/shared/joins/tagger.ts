@@ -2,7 +2,7 @@ import type { TracedStatement } from "../lineage/facts.ts";
 import type { Output, Relation } from "../lineage/scope.ts";
 import { type Call, type Cte, type Query, type Select, type SetOperation, textOf, type With } from "../lineage/tree.ts";
 import type { Dialect } from "../sources/source.ts";
-import { type Inspector, setReturningCallsOf } from "./inspect.ts";
+import type { Inspector } from "./inspect.ts";
 import { tagColumn } from "./join-plan.ts";
 import type { Route } from "./route.ts";
 import { type Edit, spliced } from "./splice.ts";
@@ -76,9 +76,7 @@ export class Tagger {
     const { query } = route;
     if (query.kind === "set") return this.set(route, query, shape);
     // A window function is worked out before a set-returning one, so its rows are numbered a level up.
-    const numberedAbove =
-      query.kind === "values" || (route.numbered && setReturningCallsOf(query).length > 0 && !route.joins.length);
-    if (!numberedAbove) return this.select(route, query, shape);
+    if (query.kind === "select" && !route.splits) return this.select(route, query, shape);
 
     const below = route.reads.length > 0 ? route.width : 0;
     const rows =
@@ -137,14 +135,14 @@ export class Tagger {
     return `${this.with(select.with)} ${spliced(sql, select.body, [edit])} order by ${order}`;
   }
 
-  private ofGroup(tag: string, { gathers, picks, reads, tagged }: Route): string {
+  private ofGroup(tag: string, { gathers, picks }: Route): string {
     if (!gathers) return `min(${tag})`;
-    const condition = this.readBy(gathers, picks && reads.every(({ relation }) => tagged.has(relation)));
+    const condition = this.readBy(gathers, picks);
     return `string_agg(coalesce(${tag}, ''), ';')${condition ? ` filter (where ${condition})` : ""}`;
   }
 
   private withRowNumber(tags: string[]): string[] {
-    const number = this.dialect.byCodePoint(this.dialect.asText("row_number() over ()"));
+    const number = this.dialect.carry("row_number() over ()", "text");
     return tags.length > 0 ? tags.map((tag) => `${tag} || '.' || ${number}`) : [number];
   }
 
@@ -214,10 +212,10 @@ export class Tagger {
 
   /** Each partition has places of its own. */
   private place(relation: Relation, table: string[]): string {
-    const { quote, asText, byCodePoint } = this.dialect;
+    const { quote, carry } = this.dialect;
     this.stored.add(table.map(quote).join("."));
     const name = (relation.item.alias ? [relation.name] : table).map(quote).join(".");
-    return byCodePoint(`(${asText(`${name}.ctid`)} || ${asText(`${name}.tableoid`)})`);
+    return `${carry(`${name}.ctid`, "text")} || ${carry(`${name}.tableoid`, "text")}`;
   }
 
   private numberedRows({ item, name, columns }: Relation, tag: string): string {
