@@ -4,6 +4,7 @@ source: { connection: self, schedule: daily }
 
 datasets:
   orders:
+    mode: rows # distinct counts and medians under any range of days need the records
     sql: |
       select ordered_at as day, region, plan, channel, category, product, customer_id, amount
       from orders
@@ -24,6 +25,9 @@ datasets:
         ratio: { num: revenue, den: orders }
         label: Average order
         unit: { kind: currency, currency: USD }
+    checks:
+      - { measure: revenue, equals_sql: "select sum(amount) from orders where ordered_at < date_trunc('month', now())" }
+      - { measure: customers, min: 100, max_change: 0.2 }
 
   subscriptions:
     sql: select month as day, region, plan, arr from arr_snapshots
@@ -32,17 +36,17 @@ datasets:
       region: { label: Region, domains: [us, eu, apac, latam] }
       plan: { label: Plan, domains: [starter, team, business, enterprise] }
     measures:
-      arr: { agg: sum, label: ARR, unit: { kind: currency, currency: USD, compact: true } }
+      arr: { agg: sum, stock: true, label: ARR, unit: { kind: currency, currency: USD, compact: true } }
 
 tiles:
   - { type: filter, dimension: day, range: true }
   - { type: filter, dimension: region, multi: true }
   - { type: filter, dimension: plan, multi: true }
 
-  - { type: kpi, measure: revenue, w: 3 }
-  - { type: kpi, measure: orders, w: 3 }
-  - { type: kpi, measure: customers, w: 3 }
-  - { type: kpi, measure: median_order, w: 3 }
+  - { type: kpi, measure: revenue }
+  - { type: kpi, measure: arr, dataset: subscriptions }
+  - { type: kpi, measure: customers }
+  - { type: kpi, measure: median_order }
 
   - { type: chart, title: Revenue by month, chart: area, x: "day:month", measure: revenue, w: 8 }
   - { type: chart, title: Revenue by category, chart: hbar, x: category, measure: revenue, sort: value-desc, w: 4 }
@@ -72,7 +76,7 @@ tiles:
     body: |
       ### Make it yours
 
-      This page is `examples/shop.yaml`. Change it, and run `npx islet publish examples/shop.yaml --wait`.
+      This page is `examples/shop.yaml`. Change it, and run `npx islet publish examples/shop.yaml`.
 
       Every figure is worked out from the orders that pass your filters. A customer who buys three products
       counts once in **Customers**, and once in **Other**.

@@ -58,7 +58,7 @@ test.each([
   [{ name: "x", type: "oracle" }, 400, "/type"],
   [{ name: "x", password: "p" }, 400, ""],
   [{ name: "x", url: "not a url" }, 422, "/url"],
-  [{ name: "x", delivery: "in-file" }, 422, "/delivery"],
+  [{ name: "x", delivery: "by-post" }, 400, "/delivery"],
   [{ name: "x".repeat(20_000) }, 413, ""],
 ])("bad connection %# is refused at its field", async (fields, status, path) => {
   expect((await answered(create(fields), status)).problems).toMatchObject([{ path }]);

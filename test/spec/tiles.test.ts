@@ -9,9 +9,9 @@ const filter = (dimension: string, more = {}) => ({ type: "filter", dimension, .
 test.each([
   [
     { type: "kpi", measure: "last" },
-    { w: 3, dataset: "main", measure: "last" },
+    { w: 12, dataset: "main", measure: "last" },
   ],
-  [chart, { w: 6, measures: ["revenue"], crossFilter: true, other: false }],
+  [chart, { w: 12, measures: ["revenue"], crossFilter: true, other: false }],
   [
     { ...chart, x: "day:month" },
     { x: "day:month", crossFilter: false },
@@ -114,4 +114,21 @@ test("intent, SQL and the connection never reach the view", () => {
   expect(view.tiles).toHaveLength(5);
   expect(JSON.stringify(view)).not.toContain("SECRET");
   expect(JSON.stringify(extracts).match(/SECRET/g)).toHaveLength(1);
+});
+
+test.each([
+  ["kpi kpi chart", [6, 6, 12]],
+  ["kpi kpi kpi kpi chart chart table", [3, 3, 3, 3, 6, 6, 12]],
+  ["kpi kpi kpi kpi kpi", [4, 4, 4, 6, 6]],
+  ["chart chart chart", [6, 6, 12]],
+  ["chart:8 chart chart chart", [8, 4, 6, 6]],
+  ["kpi kpi:3 kpi:3 kpi:3", [3, 3, 3, 3]],
+  ["kpi:5 kpi kpi", [5, 3, 4]],
+  ["kpi:4 chart:8", [4, 8]],
+])("the tiles %s are %j wide", (written, widths) => {
+  const tiles = written.split(" ").map((tile) => {
+    const [type, w] = tile.split(":");
+    return { ...{ chart, kpi: { measure: "revenue" } }[type], type, w: w && Number(w) };
+  });
+  expect(compiled(withTiles(...tiles)).view.tiles.map(({ w }) => w)).toEqual(widths);
 });
