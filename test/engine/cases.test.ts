@@ -57,6 +57,8 @@ describe("days", () => {
   test.each([
     ["timestamptz '2026-06-01T23:30Z'", "Europe/London", "2026-06-02"],
     ["timestamptz '2026-01-01T03:00Z'", "America/New_York", "2025-12-31"],
+    ["date_trunc('month', date '2026-06-15')", "America/New_York", "2026-06-01"],
+    ["(timestamptz '2026-06-16T02:00Z')::date", "America/New_York", "2026-06-15"],
     ["timestamp '2026-06-01 23:30'", "Europe/London", "2026-06-01"],
     ["'2026-06-01T23:30:00Z'::text", "Europe/London", "2026-06-02"],
     ["'2026-06-01 23:30:00'::text", "Europe/London", "2026-06-01"],
@@ -106,6 +108,13 @@ describe("members", () => {
     const ask = await asker(rowsOf("g", "('ÉCOLE'), ('Straße'), ('ΟΔΟΣ'), (null)"), { g: {} }, count);
     const found = async (contains) => (await ask({ by: ["g"] }, { g: { contains } })).rows.map((row) => row.g);
     expect([await found("éc"), await found("STRASS"), await found("οσ")]).toEqual([["ÉCOLE"], ["Straße"], ["ΟΔΟΣ"]]);
+  });
+
+  test("a top 5 reads only the long texts that it shows", async () => {
+    const sql = "select n as k, repeat(md5(n::text), 40) as note from generate_series(1, 30000) as n";
+    const ask = await asker(sql, { k: {} }, { note: { agg: "max" } });
+    const [{ note }] = await database.sql`select repeat(md5('1'), 40) as note`;
+    expect((await ask({ by: ["k"], limit: 5 })).rows[0]).toEqual({ k: 1, note });
   });
 
   test("text longer than 64 KB is a member like any other", async () => {
@@ -188,4 +197,38 @@ test.each([
 ])("a statement may end in semicolons and comments: %s", async (sql) => {
   const ask = await asker(sql, { g: {} }, count);
   expect((await ask({ by: ["g"] })).rows).toEqual([{ g: "a;b", n: 1 }]);
+});
+
+describe("stocks", () => {
+  const sql = rowsOf(
+    "day, region, balance",
+    "(date '2026-01-01','eu',10), ('2026-01-01','us',20), ('2026-01-31','eu',15), ('2026-01-31','us',25), ('2026-02-28','us',7), (null,'us',99)",
+  );
+  const balance = { agg: "sum", stock: true };
+
+  test("a level is read at its latest period, which other filters and groups don't move", async () => {
+    const ask = await asker(sql, { day: {}, region: {} }, { balance });
+    const periods = [{ measure: "balance", dimension: "day", period: "2026-02-28" }];
+    expect(await ask()).toEqual({ rows: [{ balance: 7 }], total_rows: 1, periods });
+    expect((await ask({ by: ["day:month"] })).rows.map((row) => row.balance)).toEqual([40, 7, null]);
+    expect((await ask({ by: ["region"] })).rows.map((row) => row.balance)).toEqual([null, 7]);
+    expect((await ask({}, { day: { to: "2026-02-27" }, region: { in: ["eu"] } })).rows).toEqual([{ balance: 15 }]);
+  });
+
+  test("with no period to read, only a figure that rolls nothing up is given", async () => {
+    const ask = await asker(sql, { region: {} }, { balance });
+    expect(await ask()).toMatchObject({ rows: [{ balance: null }], unavailable: [{ measure: "balance" }] });
+    expect((await ask({}, { region: { in: ["eu"] } })).rows).toEqual([{ balance: 25 }]);
+  });
+
+  test("a day of several instants is no period, unless the author names it", async () => {
+    const hourly = rowsOf("at, balance", "(timestamp '2026-01-01 08:00', 10), ('2026-01-01 09:00', 11)");
+    expect(await (await asker(hourly, { at: {} }, { balance }))()).toMatchObject({
+      rows: [{ balance: null }],
+      unavailable: [{}],
+    });
+    expect((await (await asker(hourly, { at: {} }, { balance: { ...balance, period: "at" } }))()).rows).toEqual([
+      { balance: 21 },
+    ]);
+  });
 });

@@ -9,12 +9,20 @@ import { HashedGrouping } from "../../src/shared/engine/groups/hashed.ts";
 import { ScanQueue } from "../../src/shared/engine/scan-queue.ts";
 import { createDatabase } from "../support/postgres.ts";
 import { build } from "./harness.ts";
-import { oracle } from "./oracle.ts";
+import { COMPOSABLE, oracle } from "./oracle.ts";
 import { COLUMNS, createRandomTable, dice, tinySizes } from "./random-table.ts";
 
 const seed = Number(process.env.SEED ?? 1);
 const numRuns = Number(process.env.RUNS ?? 60);
 const DIMENSIONS = ["day", "at", "region", "code", "flag", "score"];
+const BOUNDS = {
+  day: { type: "date", buckets: 2 },
+  at: { type: "date", buckets: 2 },
+  region: { domains: ["a"] },
+  code: { domains: [2, 1] },
+  flag: { domains: [true] },
+  score: { domains: [0.1] },
+};
 const GRAINS = ["week", "month", "quarter", "year"];
 const ANY_TYPE = ["count", "min", "max", "count_distinct", "mode"];
 
@@ -50,12 +58,21 @@ function randomFilters(die, dimensions, values, weekStart, most) {
   );
 }
 
-function randomDataset(die, values) {
+function randomDataset(die, values, mode) {
   const keys = [...new Set([die.pick(DIMENSIONS), ...die.some(DIMENSIONS, 5)])];
   const dimensions = Object.fromEntries(keys.map((key) => [key, {}]));
   if (dimensions.region && die.chance(0.5)) dimensions.region.domains = ["b", "unused", "A"];
+  if (mode === "lattice" || mode === "hybrid") {
+    // A lattice wants bounds. Members past them are kept all the same.
+    for (const key of keys) dimensions[key] = { ...BOUNDS[key], ...dimensions[key] };
+  }
+  const periods = keys.filter((key) => key !== "flag");
+  const stock = () =>
+    periods.length > 0 && die.chance(0.25)
+      ? { stock: true, period: die.pick(periods), over_time: die.pick([undefined, "last", "first"]) }
+      : {};
   const measures = { records: { agg: "count" } };
-  for (const agg of AGGREGATES.filter(() => die.chance(0.7))) {
+  for (const agg of (mode === "cube" ? COMPOSABLE : AGGREGATES).filter(() => die.chance(0.7))) {
     const columns = [
       "amount",
       "amount",
@@ -66,20 +83,21 @@ function randomDataset(die, values) {
     const percentile = agg.startsWith("percentile") ? die.pick([0, 0.1, 0.25, 0.5, 0.9, 0.99, 1]) : undefined;
     const where =
       die.chance(0.15) && dimensions.region ? { region: { not_in: [die.pick(values.region) ?? "a"] } } : undefined;
-    measures[`m_${agg}`] = { agg, column: die.pick(columns), percentile, where };
+    measures[`m_${agg}`] = { agg, column: die.pick(columns), percentile, where, ...stock() };
   }
-  measures.total = { agg: "sum", column: "amount" };
-  measures.filled = { agg: "count", column: "person" };
+  measures.total = { agg: "sum", column: "amount", ...stock() };
+  measures.filled = { agg: "count", column: "person", ...stock() };
   measures.each = { ratio: { num: "total", den: "filled", den_scope: die.pick([undefined, "all"]) } };
-  return { sql: "select * from t", dimensions, measures };
+  return { sql: "select * from t", mode, dimensions, measures };
 }
 
-function randomQuery(die, { dimensions, measures }, isExact, filters) {
+function randomQuery(die, { dimensions, measures, mode }, isExact, filters) {
   const by = die
     .some(Object.keys(dimensions), 3)
     .map((key) => (["day", "at"].includes(key) && die.chance(0.6) ? `${key}:${die.pick(GRAINS)}` : key));
   // Figures that may differ in their last digits could rank either way.
-  const sortable = [...Object.keys(measures).filter(isExact), ...by];
+  const isAlwaysThere = (key) => mode !== "lattice" || COMPOSABLE.includes(measures[key].agg);
+  const sortable = [...Object.keys(measures).filter(isExact).filter(isAlwaysThere), ...by];
   return {
     by,
     measures: die.chance(0.6) ? Object.keys(measures) : die.some(Object.keys(measures), 3),
@@ -90,14 +108,14 @@ function randomQuery(die, { dimensions, measures }, isExact, filters) {
   };
 }
 
-async function matchesPostgres(tableSeed, rows, sizes, scans) {
+async function matchesPostgres(tableSeed, rows, sizes, scans, mode = "resolved") {
   const die = dice(tableSeed);
   const values = await createRandomTable(database.sql, die, rows);
   const source = {
     timezone: die.pick(["UTC", "America/New_York", "Asia/Kathmandu"]),
     week_start: die.pick(["monday", "sunday"]),
   };
-  const dataset = randomDataset(die, values);
+  const dataset = randomDataset(die, values, mode);
   const { ask, manifest } = await build(database.url, { main: dataset }, { source, sizes });
   const { check, isExact } = oracle(database.sql, dataset, source, COLUMNS);
   const filters = (most) => randomFilters(die, Object.keys(dataset.dimensions), values, source.week_start, most);
@@ -124,6 +142,18 @@ test("every figure of a random table equals PostgreSQL's", async () => {
     options,
   );
 });
+
+test.each(["cube", "lattice", "hybrid", "rows"])(
+  "also in the mode %s, or it is unavailable where it has to be",
+  async (mode) => {
+    await fc.assert(
+      fc.asyncProperty(tableSeeds, fc.constantFrom(0, 1, 30, 150, 150), async (tableSeed, count) => {
+        await matchesPostgres(tableSeed, count, {}, new ScanQueue(), mode);
+      }),
+      { ...options, numRuns: Math.ceil(numRuns / 2) },
+    );
+  },
+);
 
 test("also for groups so large that they are searched and not listed", async () => {
   await fc.assert(

@@ -10,6 +10,7 @@ import { openSnapshot } from "../../src/shared/snapshot/snapshot.ts";
 import { SIZES } from "../../src/shared/snapshot/writer/sizes.ts";
 import { openPostgres } from "../../src/shared/sources/postgres.ts";
 import { parseSpec } from "../../src/shared/spec/parse.ts";
+import { factsOf } from "../lineage/support.ts";
 
 const timeoutMs = 60_000;
 
@@ -20,9 +21,14 @@ export async function build(url, datasets, { source = {}, sizes = {}, capture = 
   if (parsed.problems.length > 0) throw new Error(JSON.stringify(parsed.problems));
   const probe = await openPostgres(url);
   const columns = {};
-  for (const [key, { sql }] of Object.entries(datasets)) columns[key] = await probe.describe(sql, { timeoutMs });
+  const statements = {};
+  for (const [key, { sql }] of Object.entries(datasets)) {
+    columns[key] = await probe.describe(sql, { timeoutMs });
+    statements[key] = await factsOf(probe, sql);
+  }
   await probe.close();
-  const { view, extracts, problems } = compile(parsed.spec, { columns });
+  const delivery = Object.values(datasets).some(({ mode = "resolved" }) => mode !== "resolved") ? "in-file" : "served";
+  const { view, extracts, problems } = compile(parsed.spec, { columns, statements, delivery, dialect: probe.dialect });
   if (problems.length > 0) throw new Error(JSON.stringify(problems));
 
   const recapture = (options = {}) =>

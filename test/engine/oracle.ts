@@ -20,9 +20,10 @@ const AGGREGATE_SQL = {
   mode: (column) => `mode() within group (order by ${column})`,
 };
 
+export const COMPOSABLE = ["sum", "count", "min", "max"];
 const EXACT = ["sum", "count", "min", "max", "count_distinct", "percentile_disc", "mode"];
 
-export function oracle(sql, { dimensions, measures }, { timezone, week_start }, types) {
+export function oracle(sql, { dimensions, measures, mode }, { timezone, week_start }, types) {
   function member(name) {
     const [key, grain] = name.split(":");
     const day = types[key] === "timestamptz" ? `(${key} at time zone '${timezone}')::date` : key;
@@ -47,12 +48,51 @@ export function oracle(sql, { dimensions, measures }, { timezone, week_start }, 
     return ["true", ...conditions].join(" and ");
   }
 
-  function figure(key, scope) {
-    const { agg, column, percentile, where, ratio } = measures[key];
-    if (ratio)
-      return `(${figure(ratio.num, ratio.num_scope)})::float8 / nullif((${figure(ratio.den, ratio.den_scope)})::float8, 0)`;
-    const aggregate = `${AGGREGATE_SQL[agg](column, percentile)} filter (where ${passes(where)})`;
-    return scope === "all" ? `(select ${aggregate} from t)` : aggregate;
+  const keyOf = (name) => name.split(":")[0];
+
+  /** The aggregates that a measure reads, each with the filters and groups that reach it. */
+  function sidesOf(key, asked) {
+    const { ratio } = measures[key];
+    if (!ratio) return [{ ...measures[key], ...asked }];
+    const side = (name, scope) => ({
+      ...measures[name],
+      ...(scope === "all" ? { by: [], filters: {}, all: true } : asked),
+    });
+    return [side(ratio.num, ratio.num_scope), side(ratio.den, ratio.den_scope)];
+  }
+
+  /** An aggregate over the records of one side: those of its `where`, and for a stock those of its period. */
+  function over(aggregate, { where = {}, stock, period, over_time, by, filters, all }) {
+    const conditions = [passes(where)];
+    if (stock && over_time !== "sum") {
+      const own = (some) => passes(Object.fromEntries(Object.entries(some).filter(([name]) => keyOf(name) === period)));
+      const bucket = by.find((name) => keyOf(name) === period);
+      conditions.push(`${member(period)} in (select ${over_time === "first" ? "min" : "max"}(${member(period)}) from t
+        where ${own(filters)} and ${own(where)} ${bucket ? `group by ${member(bucket)}` : ""})`);
+    }
+    const filtered = `${aggregate} filter (where ${conditions.join(" and ")})`;
+    return all ? `(select ${filtered} from t)` : filtered;
+  }
+
+  function figure(key, asked) {
+    const [num, den] = sidesOf(key, asked).map((side) =>
+      over(AGGREGATE_SQL[side.agg](side.column, side.percentile), side),
+    );
+    return den ? `(${num})::float8 / nullif((${den})::float8, 0)` : num;
+  }
+
+  /** True where a figure may not be given: a lattice under several members, or a stock's Other across periods. */
+  function unavailable(key, asked, isOther) {
+    const reasons = sidesOf(key, asked).map((side) => {
+      const period = side.stock && side.over_time !== "sum" ? [side.period] : [];
+      if (isOther && side.by.some((name) => period.includes(keyOf(name)))) return "true";
+      if (mode !== "lattice" || COMPOSABLE.includes(side.agg)) return "false";
+      const kept = [...side.by, ...Object.keys({ ...side.filters, ...side.where }), ...period].map((name) =>
+        member(keyOf(name)),
+      );
+      return `${over(`count(distinct row(1, ${[...kept, 1]}))`, side)} > 1`;
+    });
+    return `(${reasons.join(" or ")})`;
   }
 
   const isExact = (key) =>
@@ -86,12 +126,13 @@ export function oracle(sql, { dimensions, measures }, { timezone, week_start }, 
     const { by = [], measures: keys, sort, limit = 10_000, other } = query;
     const own = Object.keys(query.filters ?? {}).map((name) => name.split(":")[0]);
     const kept = Object.entries(pageFilters).filter(([name]) => !own.includes(name.split(":")[0]));
-    const where = passes({ ...Object.fromEntries(kept), ...query.filters });
+    const asked = { by, filters: { ...Object.fromEntries(kept), ...query.filters } };
+    const where = passes(asked.filters);
     const [, sorted, direction] = /^(.*):(asc|desc)$/.exec(sort) ?? [];
     const sortedBy = !sort
       ? []
       : measures[sorted]
-        ? [figure(sorted)]
+        ? [figure(sorted, asked)]
         : [`${member(sorted)} is null`, ...position(sorted)];
     const order = [
       ...sortedBy.map((each) => (each.endsWith(" is null") ? each : `${each} ${direction} nulls last`)),
@@ -106,24 +147,25 @@ export function oracle(sql, { dimensions, measures }, { timezone, week_start }, 
       if (types[column] === "float8" && agg === "stddev") return `max(abs(${column}))`;
       return types[column] === "float8" && agg === "variance" ? `max(abs(${column})) ^ 2 * 1e-13` : "0";
     };
-    const figures = ["count(*)", ...keys.flatMap((key) => [`(${figure(key)})::text`, sizeOf(key)])];
+    const figures = (isOther) => [
+      "count(*)",
+      ...keys.map(
+        (key) => `json_build_array((${figure(key, asked)})::text, ${sizeOf(key)}, ${unavailable(key, asked, isOther)})`,
+      ),
+    ];
     const grouped = `from t where ${where} ${by.length > 0 ? `group by ${by.map(member)} order by ${order}` : ""}`;
     const rows = await sql
-      .unsafe(`select ${[...by.map((name) => `${member(name)}::text as m`), ...figures]} ${grouped}`)
+      .unsafe(`select ${[...by.map((name) => `${member(name)}::text as m`), ...figures(false)]} ${grouped}`)
       .values();
 
     const context = JSON.stringify({ pageFilters, query });
+    const withheld = new Set();
     const expectFigures = (actual, expected) => {
       for (const [index, key] of keys.entries()) {
         const where = `${key} ${JSON.stringify(measures[key])} in ${context}`;
-        expectSame(
-          actual[key],
-          expected[1 + 2 * index],
-          typeOf(key),
-          isExact(key),
-          Number(expected[2 + 2 * index]),
-          where,
-        );
+        const [value, size, isWithheld] = expected[1 + index];
+        if (isWithheld) withheld.add(key);
+        expectSame(actual[key], isWithheld ? null : value, typeOf(key), isExact(key), Number(size), where);
       }
     };
     expect(result.total_rows, context).toBe(rows.length);
@@ -136,14 +178,14 @@ export function oracle(sql, { dimensions, measures }, { timezone, week_start }, 
       expectFigures(actual, rows[index].slice(by.length));
     }
 
-    if (!other || rows.length <= limit) return expect(result.other, context).toBeUndefined();
-    const shown = rows
-      .slice(0, limit)
-      .map((row) =>
-        by.map((name, level) => `${member(name)} is not distinct from ${literal(row[level])}`).join(" and "),
-      );
-    const [rest] = await sql.unsafe(`select ${figures} from t where ${where} and not (${shown.join(" or ")})`).values();
-    expectFigures(result.other, rest);
+    if (other && rows.length > limit) {
+      const isRow = (row) =>
+        by.map((name, level) => `${member(name)} is not distinct from ${literal(row[level])}`).join(" and ");
+      const shown = rows.slice(0, limit).map(isRow).join(" or ");
+      const [rest] = await sql.unsafe(`select ${figures(true)} from t where ${where} and not (${shown})`).values();
+      expectFigures(result.other, rest);
+    } else expect(result.other, context).toBeUndefined();
+    expect(new Set(result.unavailable?.map(({ measure }) => measure)), context).toEqual(withheld);
   }
 
   return { check, isExact };

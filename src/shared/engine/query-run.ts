@@ -38,6 +38,7 @@ function atSlots(figures: Figures, slotOf: (slot: number) => number): Figures {
     rank: (slot) => figures.rank(slotOf(slot)),
     quantity: (slot) => figures.quantity(slotOf(slot)),
     value: (slot) => figures.value(slotOf(slot)),
+    show: async (slots) => figures.show?.(slots.map(slotOf)),
   };
 }
 

@@ -36,6 +36,8 @@ export async function resultOf({
     return row;
   }
 
+  const slots = Array.from({ length: groups.length + Number(other) }, (_, slot) => slot);
+  for (const { figures } of measures) await figures.show?.(slots);
   const members = await Promise.all(
     axes.map((axis, level) => axis.values(groups.map((group) => group.members[level]))),
   );

@@ -9,7 +9,11 @@ export function aligned(bytes: number): number {
 export class Stack {
   used = 0;
 
-  constructor(private readonly take: (bytes: number) => [ArrayBuffer, number]) {}
+  constructor(
+    /** Throws unless that many more bytes fit. */
+    private readonly check: (bytes: number) => void,
+    private readonly place: (bytes: number) => [ArrayBuffer, number],
+  ) {}
 
   ints(length: number): Int32Array {
     return new Int32Array(...this.claim(4 * length), length).fill(0);
@@ -21,13 +25,19 @@ export class Stack {
 
   /** Counts memory that is held elsewhere, such as strings. */
   count(bytes: number): void {
-    this.claim(bytes);
+    this.used += this.admit(bytes);
   }
 
   private claim(bytes: number): [ArrayBuffer, number] {
-    const place = this.take(aligned(bytes));
-    this.used += aligned(bytes);
+    const taken = this.admit(bytes);
+    const place = this.place(taken);
+    this.used += taken;
     return place;
+  }
+
+  private admit(bytes: number): number {
+    this.check(aligned(bytes));
+    return aligned(bytes);
   }
 }
 
@@ -38,9 +48,15 @@ export class Stack {
 export class Workspace {
   peakBytes = 0;
   /** For what outlives a pass: groups and their figures. It grows from the buffer's start. */
-  readonly state = new Stack((bytes) => this.place(bytes, this.state.used));
+  readonly state: Stack = new Stack(
+    (bytes) => this.check(bytes),
+    (bytes) => this.place(bytes, this.state.used),
+  );
   /** For one pass. It grows from the buffer's end. */
-  readonly scratch = new Stack((bytes) => this.place(bytes, this.bytes - this.scratch.used - bytes));
+  readonly scratch: Stack = new Stack(
+    (bytes) => this.check(bytes),
+    (bytes) => this.place(bytes, this.bytes - this.scratch.used - bytes),
+  );
 
   constructor(
     readonly bytes: number,
@@ -53,9 +69,12 @@ export class Workspace {
     return this.bytes - this.state.used - this.scratch.used;
   }
 
-  private place(bytes: number, offset: number): [ArrayBuffer, number] {
+  private check(bytes: number): void {
     if (bytes > this.free) throw tooLarge("This request needs more memory than a scan may have.");
     this.peakBytes = Math.max(this.peakBytes, this.bytes - this.free + bytes);
+  }
+
+  private place(bytes: number, offset: number): [ArrayBuffer, number] {
     return this.buffer ? [this.buffer, offset] : [new ArrayBuffer(bytes), 0];
   }
 }

@@ -7,6 +7,11 @@ import type { TableColumn } from "./table.ts";
 
 export type PageValues = Int32Array | Float64Array | Uint8Array[];
 
+export interface ChunkValues {
+  length: number;
+  subarray(from: number, to: number): PageValues;
+}
+
 /** Keeps a leading U+FEFF, which is part of the value. */
 export const utf8: TextDecoder = new TextDecoder("utf-8", { ignoreBOM: true, fatal: false });
 

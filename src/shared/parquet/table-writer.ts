@@ -3,7 +3,7 @@ import { ByteWriter } from "hyparquet-writer";
 import { writePageHeader } from "hyparquet-writer/src/datapage.js";
 import { writeMetadata } from "hyparquet-writer/src/metadata.js";
 import { free } from "../free.ts";
-import { PageEncoder, type PageValues } from "./page.ts";
+import { type ChunkValues, PageEncoder, type PageValues } from "./page.ts";
 import type { Chunk, RowGroup, Table, TableColumn } from "./table.ts";
 
 const MAGIC = 0x31524150;
@@ -35,18 +35,15 @@ export class TableWriter {
   }
 
   /** Columns come in order, and the first starts a row group. */
-  async append(values: PageValues): Promise<void> {
+  async append(values: ChunkValues): Promise<void> {
     if ((this.groups.at(-1)?.chunks.length ?? this.columns.length) === this.columns.length) {
       this.groups.push({ rows: values.length, chunks: [] });
     }
     const { chunks } = this.groups[this.groups.length - 1];
     const chunk: Chunk = { offset: this.out.offset, length: 0, pages: [] };
     for (let from = 0; from < values.length; from += this.pageRows) {
-      const to = from + this.pageRows;
-      this.writePage(
-        this.columns[chunks.length],
-        Array.isArray(values) ? values.slice(from, to) : values.subarray(from, to),
-      );
+      const to = Math.min(from + this.pageRows, values.length);
+      this.writePage(this.columns[chunks.length], values.subarray(from, to));
       chunk.pages.push(this.out.offset - this.page.index - chunk.offset);
     }
     chunk.length = this.out.offset - chunk.offset;

@@ -70,6 +70,8 @@ async function captureDataset(
   const { timeoutMs, maxBytes = MAX_BYTES, sizes = SIZES, onProgress } = options;
   const { dialect } = source;
   const { dataset, table, inFile } = extract;
+  // Else `date_trunc` of a date would be midnight in UTC, which in a zone to the west is the day before.
+  source.useTimezone(extract.timezone);
   checkColumns(extract, await source.describe(extract.sql, { timeoutMs }));
 
   const flat = withRollup(extract, dialect);

@@ -51,10 +51,13 @@ export class Dictionary {
   }
 
   /** The members with these ids. Other values, such as NULL's id or NaN, are skipped. */
-  async texts(ids: Iterable<number>): Promise<Map<number, string>> {
+  async texts(ids: Iterable<number>, onText?: (text: string) => void): Promise<Map<number, string>> {
     const texts = new Map<number, string>();
     for (const id of Float64Array.from(new Set(ids)).sort()) {
-      if (id < this.size) texts.set(id, this.held(id) ?? (await this.load(id)));
+      if (!(id < this.size)) continue;
+      const text = this.held(id) ?? (await this.load(id));
+      onText?.(text);
+      texts.set(id, text);
     }
     return texts;
   }

@@ -11,7 +11,7 @@ export function memberText(value: Value, kind: ValueKind): string | undefined {
     case "text":
       return text;
     case "number":
-      return numberText(text);
+      return /^[1-9]\d*$/.test(text) ? text : numberText(text);
     case "date":
       return isDay(text) ? text : undefined;
     case "boolean":

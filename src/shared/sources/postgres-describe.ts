@@ -36,7 +36,8 @@ export async function describeStatement(session: PostgresSession, sql: string): 
     from pg_catalog.pg_type where oid in (${columns.map((column) => column.type >>> 0).join()})`);
   return columns.map((column) => {
     const type = types.find(({ oid }) => Number(oid) === column.type >>> 0);
-    return { name: column.name, type: type ? columnType(type) : null, typeName: type?.label ?? "unknown" };
+    const compares = type?.kind === "e" ? "enum" : type?.name === "citext" ? "caseless" : undefined;
+    return { name: column.name, type: type ? columnType(type) : null, typeName: type?.label ?? "unknown", compares };
   });
 }
 

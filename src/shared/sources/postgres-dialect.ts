@@ -31,7 +31,7 @@ function withoutEnding(sql: string): string {
   return sql.slice(0, end);
 }
 
-function literal(text: string): string {
+export function literal(text: string): string {
   return `E'${text.replace(/['\\]/g, "$&$&")}'`;
 }
 
@@ -57,9 +57,10 @@ function day(value: string, type: ColumnType, timezone: string): string {
 
 function carry(value: string, type: ColumnType): string {
   if (type === "decimal" || type === "double" || type === "date") return value;
-  // JSON spells a timestamp as ISO 8601, and in one zone that text sorts by time.
-  const isTimestamp = type === "timestamp" || type === "timestamptz";
-  return byCodePoint(isTimestamp ? `(to_json(${value}) #>> '{}')` : asText(value));
+  // JSON spells a timestamp as ISO 8601, and at one offset that text sorts by time.
+  const iso = (timestamp: string): string => `(to_json(${timestamp}) #>> '{}')`;
+  if (type === "timestamptz") return byCodePoint(`(${iso(`${value} at time zone 'UTC'`)} || '+00:00')`);
+  return byCodePoint(type === "timestamp" ? iso(value) : asText(value));
 }
 
 function aggregate(agg: Aggregate, carried: string, type: ColumnType, percentile: number = 0.5): string {

@@ -1,5 +1,6 @@
 import postgres, { type PendingQuery, type ReservedSql, type Row, type Sql } from "postgres";
 import { Refusal, refusal } from "../problems.ts";
+import { literal } from "./postgres-dialect.ts";
 import { connectionRefusal, sqlRefusal, timeoutRefusal } from "./postgres-errors.ts";
 import { connectToPostgres, TlsError } from "./postgres-tls.ts";
 import type { PostgresAddress } from "./postgres-url.ts";
@@ -16,11 +17,12 @@ const QUERY_CANCELED = "57014";
 
 /** Set before every statement, because the one before may have called `set_config`. */
 const SETTINGS = `
-  set local client_encoding = 'UTF8'; set local DateStyle = 'ISO, MDY'; set local TimeZone = 'UTC';
+  set local client_encoding = 'UTF8'; set local DateStyle = 'ISO, MDY';
   set local extra_float_digits = 3; set local standard_conforming_strings = on`;
 
 /** One connection in one read-only transaction, which is never committed. Every failure is a Refusal. */
 export class PostgresSession {
+  timezone = "UTC";
   private readonly pool: Sql;
   /** Reserved, so that the driver can't replace a lost connection with one outside the transaction. */
   private connection!: ReservedSql;
@@ -104,7 +106,8 @@ export class PostgresSession {
   private async inSavepoint<T>(limits: Limits, work: () => Promise<T>): Promise<T> {
     const timeout = Math.max(1, Math.floor(limits.timeoutMs));
     const started = Date.now();
-    await this.command(`savepoint islet; ${SETTINGS}; set local statement_timeout = ${timeout}`);
+    const zone = `set local TimeZone = ${literal(this.timezone)}`;
+    await this.command(`savepoint islet; ${SETTINGS}; ${zone}; set local statement_timeout = ${timeout}`);
     try {
       const result = await work();
       await this.refuseIfWritable();

@@ -11,6 +11,9 @@ export async function openPostgres(url: string): Promise<Source> {
   const session = await PostgresSession.open(parsePostgresUrl(url));
   return {
     dialect: postgresDialect,
+    useTimezone(timezone: string): void {
+      session.timezone = timezone;
+    },
     describe: (sql, limits) => session.statement(limits, () => describeStatement(session, sql)),
     read: (sql, limits) => readRows(session, sql, limits),
     close: () => session.close(),

@@ -9,6 +9,8 @@ export interface ResultColumn {
   type: ColumnType | null;
   /** The source's own name for the type, for messages. */
   typeName: string;
+  /** Text that the source compares in a way of its own: by an enum's order, or in any letter case. */
+  compares?: "enum" | "caseless";
 }
 
 /**
@@ -50,6 +52,8 @@ export interface Dialect {
  */
 export interface Source {
   dialect: Dialect;
+  /** The zone in which later statements turn instants into days and back. It starts as UTC. */
+  useTimezone(timezone: string): void;
   /** Prepares an author's text alone, which proves that it is one statement. Call it before wrapping that text. */
   describe(sql: string, limits: Limits): Promise<ResultColumn[]>;
   /** After a failure or an early exit from the loop, the source is good only for `close`. */

@@ -24,6 +24,8 @@ export interface Figures {
   quantity(slot: number): Quantity;
   /** A double that overflowed comes out as it is, not finite. */
   value(slot: number): Value;
+  /** To be awaited before `value` is asked for these slots. */
+  show?(slots: number[]): Promise<void>;
   /** Why a figure can't be given. It is NULL then. */
   reason?(slot: number): string | undefined;
 }
@@ -52,6 +54,7 @@ export function withheld(figures: Figures, reason: (slot: number) => string | un
     rank: (slot) => (reason(slot) ? Number.NaN : figures.rank(slot)),
     quantity: (slot) => (reason(slot) ? null : figures.quantity(slot)),
     value: (slot) => (reason(slot) ? null : figures.value(slot)),
+    show: figures.show,
     reason: (slot) => reason(slot) ?? figures.reason?.(slot),
   };
 }
@@ -95,10 +98,13 @@ export async function pickedFigures(
     }, rank);
   }
   const dictionary = data.dictionary(column);
-  const texts = await dictionary.texts(picked);
-  let bytes = 0;
-  for (const text of texts.values()) bytes += MEMBER_BYTES + text.length;
-  stack.count(bytes);
+  let texts = new Map<number, string>();
+  async function load(ids: Iterable<number>): Promise<void> {
+    texts = await dictionary.texts(ids, (text) => stack.count(MEMBER_BYTES + text.length));
+  }
+  // Formulas may rank by a number. Anything else ranks by its id, and only what is shown is read.
+  const isNumber = dictionary.kind === "number";
+  if (isNumber) await load(picked);
   const read = <T>(slot: number, parse: (text: string) => T): T | null => {
     const text = texts.get(picked[slot]);
     return text === undefined ? null : parse(text);
@@ -107,5 +113,6 @@ export async function pickedFigures(
     rank,
     quantity: (slot) => read(slot, parseDecimal) ?? null,
     value: (slot) => read(slot, (text) => memberValue(text, dictionary.kind)),
+    show: isNumber ? undefined : (slots) => load(slots.map((slot) => picked[slot])),
   };
 }

@@ -1,3 +1,4 @@
+import { ByteWriter } from "hyparquet-writer";
 import { utf8 } from "../../parquet/page.ts";
 import type { Table } from "../../parquet/table.ts";
 import { compareMembers, memberText } from "../members.ts";
@@ -7,7 +8,7 @@ import type { Sizes } from "./sizes.ts";
 
 const encoder = new TextEncoder();
 
-/** What a value costs while it waits to be written, beside its text. */
+/** Counted for each value beside its text, so that a group of short ones stays quick to search. */
 const VALUE_OVERHEAD = 32;
 
 /** The source's text for a value, as the dictionary spells it. */
@@ -24,8 +25,9 @@ export function readMember(field: IdField, bytes: Uint8Array): string {
 export class DictionaryWriter {
   size = 0;
   private readonly table: OutputTable;
-  private pending: Uint8Array[] = [];
-  private pendingBytes = 0;
+  /** One buffer and not an array for each member: those would outlive a collection, and pile up as old garbage. */
+  private readonly pending = new ByteWriter();
+  private readonly ends = [0];
   private last: string | undefined;
 
   constructor(
@@ -47,15 +49,20 @@ export class DictionaryWriter {
     }
     this.last = member;
     this.size++;
-    this.pending.push(field.kind === "number" ? encoder.encode(member) : bytes.slice());
-    this.pendingBytes += member.length + VALUE_OVERHEAD;
-    return this.pendingBytes >= this.sizes.dictionaryGroupBytes;
+    const isRespelled = field.type === "double" || (field.kind === "number" && member.length !== bytes.length);
+    this.pending.appendBytes(isRespelled ? encoder.encode(member) : bytes);
+    this.ends.push(this.pending.index);
+    return this.pending.index + VALUE_OVERHEAD * this.ends.length >= this.sizes.dictionaryGroupBytes;
   }
 
   async flush(): Promise<void> {
-    if (this.pending.length > 0) await this.table.append(this.pending);
-    this.pending = [];
-    this.pendingBytes = 0;
+    const { ends } = this;
+    const bytes = this.pending.getBytes();
+    const subarray = (from: number, to: number): Uint8Array[] =>
+      Array.from({ length: to - from }, (_, at) => bytes.subarray(ends[from + at], ends[from + at + 1]));
+    if (ends.length > 1) await this.table.append({ length: ends.length - 1, subarray });
+    ends.length = 1;
+    this.pending.index = 0;
   }
 
   async finish(): Promise<Table> {
