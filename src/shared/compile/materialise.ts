@@ -1,3 +1,4 @@
+import { type JoinMeasure, planJoins } from "../joins/plan.ts";
 import type { Dialect } from "../sources/source.ts";
 import { compileChecks } from "./checks.ts";
 import type { CompiledDataset } from "./dataset.ts";
@@ -26,8 +27,17 @@ export function materialise(
   const choice = chooseMode(spec, delivery, { reading, gaps: latticeGaps(view, tiles) }, here);
 
   const checks = compileChecks(spec, view, here);
-  const joins = undefined;
+  const joins = statement && dialect && planJoins(view.key, statement, joinMeasures(records), dialect);
   const extract: Extract = { ...records.extract, ...(checks.length > 0 && { checks }), ...(joins && { joins }) };
   const inFile = choice.mode !== "resolved" && spec.data !== "parquet";
   return { ...choice, ...ship(choice.mode, { view, extract }, { inFile, authorsCube: reading?.authorsCube }) };
+}
+
+function joinMeasures({ spec, aggregates }: CompiledDataset): JoinMeasure[] {
+  return Array.from(aggregates, ([key, { term }]) => ({
+    key,
+    agg: term.agg,
+    column: term.column,
+    allowsFanOut: spec.measures[key].allow?.includes("fan_out") ?? false,
+  }));
 }

@@ -2,6 +2,7 @@ import type { StatementFacts } from "../lineage/facts.ts";
 import { type Problem, Refusal } from "../problems.ts";
 import type { ResultColumn, Source } from "../sources/source.ts";
 import type { ControlEnv } from "./context.ts";
+import { readStatement } from "./statement-facts.ts";
 
 export const CONNECTION_PATH = "/source/connection";
 export const LIMITS = { timeoutMs: 30_000 };
@@ -23,7 +24,7 @@ export class Probe {
       const source = await this.open();
       try {
         const columns = await source.describe(sql, LIMITS);
-        return { columns, statement: undefined };
+        return { columns, statement: await readStatement(this.env, source, sql, columns) };
       } finally {
         await source.close();
       }
