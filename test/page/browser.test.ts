@@ -76,6 +76,8 @@ describe("a shop", () => {
     expect(await page.evaluate("origin")).toBe("null");
     expect(responses.filter((response) => response.url().endsWith("/query"))).toEqual([]);
     const bodies = await Promise.all(responses.map((response) => response.body()));
+    expect(responses.filter((response) => /island|panel|duckdb/.test(new URL(response.url()).pathname))).toEqual([]);
+    expect(bodies.join()).not.toMatch(/ZodError|manifest\.json/);
     expect(bodies.reduce((bytes, body) => bytes + gzipSync(body).length, 0)).toBeLessThan(300_000);
   });
 

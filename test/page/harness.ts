@@ -1,4 +1,4 @@
-import type { Browser, BrowserContextOptions, Page } from "playwright-core";
+import type { Browser, BrowserContextOptions, Locator, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect, vi } from "vitest";
 import { launchChromium } from "../support/chromium.ts";
 import { createDatabase, type TestDatabase } from "../support/postgres.ts";
@@ -19,7 +19,7 @@ export function useHarness() {
 
   beforeAll(async () => {
     [stack, browser, database] = await Promise.all([startStack(), launchChromium(), createDatabase()]);
-    await call("POST", "/v1/connections", { name: "shop", type: "postgres", url: database.url });
+    await connect("shop");
   });
   afterEach(async () => {
     await Promise.all(browser.contexts().map((context) => context.close()));
@@ -30,11 +30,19 @@ export function useHarness() {
     await database?.drop();
   });
 
-  async function call(method, path, body?) {
+  const connect = (name, options = {}) =>
+    call("POST", "/v1/connections", { name, type: "postgres", url: database.url, ...options });
+
+  async function text(method, path, body?) {
     const response = await stack.api(method, path, body);
-    const text = await response.text();
-    if (!response.ok) throw new Error(text);
-    return text && JSON.parse(text);
+    const answer = await response.text();
+    if (!response.ok) throw new Error(answer);
+    return answer;
+  }
+
+  async function call(method, path, body?) {
+    const answer = await text(method, path, body);
+    return answer && JSON.parse(answer);
   }
 
   const settled = (slug) =>
@@ -54,7 +62,13 @@ export function useHarness() {
 
   return {
     call,
+    text,
+    connect,
     submit,
+    async refresh(slug) {
+      await call("POST", `/v1/dashboards/${slug}/refresh`, {});
+      await settled(slug);
+    },
     get sql() {
       return database.sql;
     },
@@ -92,6 +106,16 @@ export async function choose(page: Page, filter: string, member: string) {
   await page.getByRole("button", { name: new RegExp(`^${filter} `) }).click();
   await page.getByRole("dialog").getByText(member, { exact: true }).click();
   await page.keyboard.press("Escape");
+}
+
+/** What "About this number" says of a tile's figure, by heading. */
+export async function about(page: Page, section: Locator) {
+  await section.getByRole("button", { name: "About this number" }).click();
+  const entries = await page
+    .locator("dialog dt")
+    .evaluateAll((terms) => terms.map((term) => [term.textContent, term.nextElementSibling.textContent]));
+  await page.getByRole("button", { name: "Close" }).click();
+  return Object.fromEntries(entries);
 }
 
 export function withFilters(url: string, filters) {
