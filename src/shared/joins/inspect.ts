@@ -28,16 +28,19 @@ export interface Ingredients {
   overRows: Call[];
   subqueries: Subquery[];
   hasCase: boolean;
+  /** It is a constant, or a choice between constants, so adding it up counts rows. */
+  countsRows: boolean;
 }
 
-export function isSetReturning(expression: Expression): expression is Call {
-  return expression.kind === "call" && SET_RETURNING.test(expression.name);
+export function isSetReturning({ name }: Call): boolean {
+  return SET_RETURNING.test(name);
 }
 
-export function setReturningCallsOf(select: Select): Call[] {
-  return select.targets
-    .flatMap((target) => (target.kind === "value" ? partsOf(target.value) : []))
-    .filter(isSetReturning);
+/** The calls in a query's own select list. */
+export function selectedCallsOf(query: Query): Call[] {
+  const targets = query.kind === "select" ? query.targets : [];
+  const parts = targets.flatMap((target) => (target.kind === "value" ? partsOf(target.value) : []));
+  return parts.filter((part) => part.kind === "call");
 }
 
 export function hasGroupingSets(select: Select): boolean {
@@ -85,11 +88,12 @@ export class Inspector {
     return columns;
   }
 
-  /** What a CASE tests counts only where nothing else does, as in `case when paid then 1 else 0 end`. */
-  ingredientsOf(expressions: Expression[], grouped: boolean): Ingredients {
+  /** What a CASE or a FILTER tests counts only where nothing else does, as in `case when paid then 1 else 0 end`. */
+  ingredientsOf(expressions: Expression[], grouped: boolean, filter?: Expression): Ingredients {
     const found = this.gather(expressions, grouped, false);
     const isConstant = [found.columns, found.aggregates, found.distinctAggregates].every(({ length }) => length === 0);
-    return isConstant && found.hasCase ? this.gather(expressions, grouped, true) : found;
+    if (!isConstant) return found;
+    return { ...this.gather(filter ? [...expressions, filter] : expressions, grouped, true), countsRows: true };
   }
 
   private isAggregate(call: Call): boolean {
@@ -104,6 +108,7 @@ export class Inspector {
       overRows: [],
       subqueries: [],
       hasCase: false,
+      countsRows: false,
     };
     const visit = (part: Expression): void => {
       let children = childrenOf(part);

@@ -6,6 +6,8 @@ export interface JoinPlan {
   questions: Question[];
   /** The probes' statements, each held once. */
   statements: TaggedStatement[];
+  /** Called in select lists, and taken to return one row each. Only the source knows if they do. */
+  functions: string[];
   /** What no probe can settle. */
   doubts: Doubt[];
   /** The measures that say `allow: [fan_out]`. */

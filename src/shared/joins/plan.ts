@@ -2,7 +2,7 @@ import type { Aggregate } from "../compile/view.ts";
 import type { StatementFacts, TracedStatement } from "../lineage/facts.ts";
 import { itemsOf, type Query, queriesOf } from "../lineage/tree.ts";
 import type { Dialect } from "../sources/source.ts";
-import { setReturningCallsOf } from "./inspect.ts";
+import { isSetReturning, selectedCallsOf } from "./inspect.ts";
 import type { JoinPlan } from "./join-plan.ts";
 import { QuestionWriter } from "./questions.ts";
 import { Unprobeable } from "./route.ts";
@@ -23,7 +23,7 @@ function constructsOf(query: Query): string[] {
   if (items.some(({ kind }) => kind === "join")) found.push("join");
   if (items.some(({ kind }) => kind === "derived")) found.push("derived table");
   const joinsFunction = items.length > 1 && items.some(({ kind }) => kind === "function");
-  if (joinsFunction || setReturningCallsOf(query).length > 0) found.push("set-returning function");
+  if (joinsFunction || selectedCallsOf(query).some(isSetReturning)) found.push("set-returning function");
   return found;
 }
 
@@ -37,7 +37,11 @@ function planTraced(plan: JoinPlan, statement: TracedStatement, measures: JoinMe
       plan.doubts.push({ measure: key, reason: error.message });
     }
   }
-  return { ...plan, statements: writer.statements };
+  const calls = queriesOf(statement.tree)
+    .flatMap(selectedCallsOf)
+    .filter((call) => !isSetReturning(call));
+  const functions = measures.length > 0 ? [...new Set(calls.map(({ name }) => name))] : [];
+  return { ...plan, statements: writer.statements, functions };
 }
 
 /** Undefined for a statement with one row source, which nothing can repeat. */
@@ -48,7 +52,15 @@ export function planJoins(
   dialect: Dialect,
 ): JoinPlan | undefined {
   const waived = measures.filter(({ allowsFanOut }) => allowsFanOut).map(({ key }) => key);
-  const plan: JoinPlan = { dataset, constructs: [], questions: [], statements: [], doubts: [], waived: waived.sort() };
+  const plan: JoinPlan = {
+    dataset,
+    constructs: [],
+    questions: [],
+    statements: [],
+    functions: [],
+    doubts: [],
+    waived: waived.sort(),
+  };
   if (!statement.traced) {
     const reason = `the statement is untraced, because ${statement.reason}`;
     return { ...plan, constructs: ["untraced statement"], doubts: [{ reason }] };

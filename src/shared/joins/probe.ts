@@ -14,7 +14,8 @@ async function repeatsFor({ probes }: Question, counter: RepeatCounter): Promise
   return repeats;
 }
 
-function whyFailed(error: Refusal): string {
+function whyFailed(error: unknown): string {
+  if (!(error instanceof Refusal)) throw error;
   return error.code === "sql_timeout" ? "the probe ran out of time" : `the probe failed (${error.message})`;
 }
 
@@ -29,7 +30,11 @@ export async function settleJoins(
 ): Promise<{ obligation: Obligation; problems: Problem[] }> {
   const { dataset, constructs } = plan;
   const counter = new RepeatCounter(source, plan.statements, limits);
-  const doubts: Doubt[] = [...plan.doubts];
+  const unforeseen = await counter.setReturning(plan.functions).then(
+    (names) => names.map((name) => `${name}() returns a set, and belongs in FROM`),
+    (error) => [whyFailed(error)],
+  );
+  const doubts: Doubt[] = [...plan.doubts, ...unforeseen.map((reason) => ({ reason }))];
   const fanOuts = new Map<string, Problem>();
   for (const question of plan.questions) {
     const { measure, blindTo } = question;
@@ -47,7 +52,6 @@ export async function settleJoins(
         fanOuts.set(measure, { code: "fan_out", path, message: fanOutMessage(question, repeats) });
       }
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
       doubts.push({ measure, reason: whyFailed(error) });
     }
   }

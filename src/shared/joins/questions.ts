@@ -3,7 +3,7 @@ import type { TracedStatement } from "../lineage/facts.ts";
 import type { Dialect } from "../sources/source.ts";
 import type { Probe, Question, TaggedStatement } from "./join-plan.ts";
 import { type InnerAggregate, type Route, Unprobeable } from "./route.ts";
-import { RouteFinder } from "./route-finder.ts";
+import { FIRST_TABLE, RouteFinder } from "./route-finder.ts";
 import { Tagger, tagColumns, valueColumn } from "./tagger.ts";
 
 const UNMOVED_BY_REPEATS: Aggregate[] = ["min", "max", "count_distinct"];
@@ -28,7 +28,7 @@ export class QuestionWriter {
   *questionsFor(agg: Aggregate, column: string | undefined): Generator<Unowned> {
     const index = this.statement.columns.findIndex(({ name }) => name === column);
     if (column !== undefined && index < 0) throw new Unprobeable(`the result has no column ${column}`);
-    const { value, aggregates } = this.finder.routesOf(this.statement.tree, index < 0 ? [] : [index]);
+    const { value, aggregates } = this.finder.routesOf(this.statement.tree, [index < 0 ? FIRST_TABLE : index]);
     if (value.joins.length > 0 && !UNMOVED_BY_REPEATS.includes(agg)) yield this.aboutResult(value, agg, index);
     // Even a maximum is wrong if it is the greatest of some inflated sums.
     for (const aggregate of aggregates) yield this.aboutAggregate(aggregate);
@@ -41,15 +41,17 @@ export class QuestionWriter {
     return { tables: route.tables, joins: route.joins, blindTo: route.blindTo, probes };
   }
 
-  private aboutAggregate({ select, call, input, onward }: InnerAggregate): Unowned {
+  private aboutAggregate({ select, call, input, onward, endsAt }: InnerAggregate): Unowned {
     const standsAlone = this.finder.inspector.outerColumnsOf(select).length === 0;
-    const isWholeResult = select === this.statement.tree && !select.having && !select.limited;
+    const isWholeResult = select === this.statement.tree && !select.having && !select.limited && !select.distinct;
     const probes = standsAlone ? [this.probe(input, (tagger) => tagger.input(input, select))] : [];
     const last = onward && !isWholeResult ? onward : input;
     if (last === onward) {
       const lists = tagColumns(onward.width).map((tag) => `string_to_array(islet_rows.${tag}, ';', '')`);
       const tags = `unnest(${lists.join(", ")}) as islet_tags (${tagColumns(onward.width).join(", ")})`;
-      probes.push(this.probe(onward, (tagger) => `select islet_tags.* from ${tagger.result(onward)}, ${tags}`));
+      const groups = (tagger: Tagger): string =>
+        endsAt ? `(${tagger.input(onward, endsAt)}) as islet_rows` : tagger.result(onward);
+      probes.push(this.probe(onward, (tagger) => `select islet_tags.* from ${groups(tagger)}, ${tags}`));
     } else if (standsAlone) {
       probes.push(this.probe(input, (tagger) => tagger.input(input, select, tagger.readBy(call, input.picks))));
     } else {

@@ -53,6 +53,14 @@ export class RepeatCounter {
     return answer;
   }
 
+  /** Those of some functions that return several rows. */
+  async setReturning(names: string[]): Promise<string[]> {
+    if (names.length === 0) return [];
+    const literals = names.map((name) => `'${name.replaceAll("'", "''")}'`).join(", ");
+    const sql = `select distinct proname from pg_catalog.pg_proc where proretset and proname in (${literals})`;
+    return (await readRows(this.source, sql, this.timeLeft(), names.length)).map(([name]) => String(name));
+  }
+
   private async run({ statements, where }: Probe): Promise<Repeats> {
     let failure: unknown;
     for (const statement of statements.map((index) => this.statements[index])) {

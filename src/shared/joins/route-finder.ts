@@ -9,19 +9,14 @@ import {
   type SetOperation,
   type Values,
 } from "../lineage/tree.ts";
-import {
-  hasGroupingSets,
-  type Ingredients,
-  Inspector,
-  isSetReturning,
-  nameOf,
-  setReturningCallsOf,
-} from "./inspect.ts";
+import { hasGroupingSets, type Ingredients, Inspector, isSetReturning, nameOf, selectedCallsOf } from "./inspect.ts";
 import { blankRoute, type InnerAggregate, inherited, type Route, type Routes, Unprobeable } from "./route.ts";
 
 /** CTEs that each read the last one twice would double both at every step. */
 const MAX_WIDTH = 16;
 const MAX_AGGREGATES = 200;
+/** In place of a column: the rows of the first table, which is what a count reads. */
+export const FIRST_TABLE = -1;
 
 /** Follows result columns down to the tables that they come from. */
 export class RouteFinder {
@@ -32,7 +27,7 @@ export class RouteFinder {
     this.inspector = new Inspector(statement);
   }
 
-  /** For a value made of these columns of a query. With none, for the rows of its first table. */
+  /** For a value made of these columns of a query.  */
   routesOf(query: Query, columns: number[]): Routes {
     const known = this.found.get(query) ?? new Map<string, Routes>();
     this.found.set(query, known);
@@ -51,7 +46,7 @@ export class RouteFinder {
   }
 
   private throughValues(values: Values, columns: number[]): Routes {
-    const cells = values.rows.flatMap((row) => columns.map((column) => row[column]));
+    const cells = values.rows.flatMap((row) => columns.flatMap((column) => row[column] ?? []));
     const outer = this.inspector.ingredientsOf(cells, false).columns;
     return { value: numbered({ ...blankRoute(values), outer }, "VALUES"), aggregates: [] };
   }
@@ -81,8 +76,9 @@ export class RouteFinder {
   private throughSelect(select: Select, columns: number[]): Routes {
     const { inspector } = this;
     const outputs = this.statement.scope.outputsOf(select);
-    const values = columns.map((column) => outputs[column].value);
+    const values = columns.flatMap((column) => outputs[column]?.value ?? []);
     const made = inspector.ingredientsOf(values, inspector.isGrouped(select));
+    made.countsRows ||= columns.includes(FIRST_TABLE);
     const calls = [...made.aggregates, ...made.distinctAggregates];
     const correlated = inspector.outerColumnsOf(select).length > 0;
 
@@ -110,7 +106,7 @@ export class RouteFinder {
     }
     const splitters = made.overRows.filter(isSetReturning);
     if (splitters.length > 0) value = numbered({ ...value, joins: [], splits: true }, `${splitters[0].name}()`);
-    const repeaters = setReturningCallsOf(select);
+    const repeaters = selectedCallsOf(select).filter(isSetReturning);
     if (repeaters.length > 0 && splitters.length === 0) {
       value = { ...value, joins: [...value.joins, ...repeaters.map(({ name }) => `${name}()`)] };
     }
@@ -118,14 +114,14 @@ export class RouteFinder {
   }
 
   private inputOf(select: Select, call: Call): Routes {
-    const made = this.inspector.ingredientsOf(call.args, false);
+    const made = this.inspector.ingredientsOf(call.args, false, call.filter);
     // To an aggregate, an outer query's column is a constant.
     const own = made.columns.filter(({ relation }) => relation.select === select);
-    return this.throughFrom(select, { ...made, columns: own });
+    return this.throughFrom(select, { ...made, columns: own, countsRows: made.countsRows || own.length === 0 });
   }
 
   /** From the items of a select's FROM to its rows before any grouping. */
-  private throughFrom(select: Select, { columns, subqueries, hasCase }: Ingredients): Routes {
+  private throughFrom(select: Select, { columns, subqueries, hasCase, countsRows }: Ingredients): Routes {
     const relations = this.inspector.relationsOf(select);
     const route = blankRoute(select);
     const aggregates: InnerAggregate[] = [];
@@ -142,7 +138,7 @@ export class RouteFinder {
       }
     };
     want(columns, []);
-    if (columns.length === 0 && relations.length > 0) wanted.set(relations[0], { columns: [], splitBy: [] });
+    if (countsRows && relations.length > 0) want([{ relation: relations[0], index: FIRST_TABLE, name: "" }], []);
 
     // Backwards, since a lateral item's value may be made of the items before it.
     const entering: Route[] = [];
@@ -207,9 +203,9 @@ function carrying(select: Select, inner: Route, relation?: Relation): Route {
 
 function lifted(aggregates: InnerAggregate[], lift: (onward: Route) => Route): InnerAggregate[] {
   return aggregates.map((aggregate) => {
-    const onward = aggregate.onward && lift(aggregate.onward);
-    // Grouping sets hand on each row several times, and rightly.
-    const repeats = onward?.query.kind === "select" && hasGroupingSets(onward.query);
-    return { ...aggregate, onward: repeats ? undefined : onward };
+    if (!aggregate.onward || aggregate.endsAt) return aggregate;
+    const onward = lift(aggregate.onward);
+    const { query } = onward;
+    return { ...aggregate, onward, endsAt: query.kind === "select" && hasGroupingSets(query) ? query : undefined };
   });
 }

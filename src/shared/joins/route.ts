@@ -47,6 +47,8 @@ export interface InnerAggregate {
   input: Route;
   /** Takes their tags on up, to leave out groups that never reach the result. Absent where that can't be done. */
   onward?: Route;
+  /** `onward` ends at the FROM of this select, whose grouping sets rightly hand on each row several times. */
+  endsAt?: Select;
 }
 
 export interface Routes {
@@ -63,7 +65,7 @@ export function blankRoute(query: Query): Route {
     query,
     tagged: new Map(),
     reads: [],
-    branches: [],
+    branches: query.kind === "set" ? query.branches.map(blankRoute) : [],
     numbered: false,
     outer: [],
     restarts: false,

@@ -1,10 +1,11 @@
 import type { TracedStatement } from "../lineage/facts.ts";
-import type { Output, Relation } from "../lineage/scope.ts";
+import type { Relation } from "../lineage/scope.ts";
 import { type Call, type Cte, type Query, type Select, type SetOperation, textOf, type With } from "../lineage/tree.ts";
 import type { Dialect } from "../sources/source.ts";
 import type { Inspector } from "./inspect.ts";
 import { tagColumn } from "./join-plan.ts";
 import type { Route } from "./route.ts";
+import { selectList } from "./select-list.ts";
 import { type Edit, spliced } from "./splice.ts";
 
 /** Rewrites a query's tags, so that the branches of a union keep theirs apart and have as many. */
@@ -120,7 +121,7 @@ export class Tagger {
     const ofGroups = this.inspector.isGrouped(select) ? ofRows.map((tag) => this.ofGroup(tag, route)) : ofRows;
     const tags = shape(route.numbered ? this.withRowNumber(ofGroups) : ofGroups);
     const outputs = scope.outputsOf(select);
-    const columns = [...this.outputs(outputs, widened), ...tags];
+    const columns = [...selectList(this.statement, select, widened, this.dialect), ...tags];
 
     const keys = Array.isArray(select.distinct)
       ? select.distinct.map(({ span }) => textOf(sql, span)).join(", ")
@@ -144,33 +145,6 @@ export class Tagger {
   private withRowNumber(tags: string[]): string[] {
     const number = this.dialect.carry("row_number() over ()", "text");
     return tags.length > 0 ? tags.map((tag) => `${tag} || '.' || ${number}`) : [number];
-  }
-
-  /** A `*` is written out, or it would take the tags in. */
-  private outputs(outputs: Output[], widened: Map<Relation, string[]>): string[] {
-    const { quote } = this.dialect;
-    const texts: string[] = [];
-    for (let at = 0; at < outputs.length; at++) {
-      const { name, value } = outputs[at];
-      if (value.kind !== "column" || value.span.end > 0) {
-        texts.push(`${textOf(this.statement.sql, value.span)} as ${quote(name)}`);
-        continue;
-      }
-      const sources = this.statement.scope.sourcesOf(value);
-      const [{ relation: first, index }] = sources;
-      // Columns that share a name can be reached only by a star.
-      if (index === 0 && !widened.has(first) && new Set(first.columns).size < first.columns.length) {
-        texts.push(`${quote(first.name)}.*`);
-        at += first.columns.length - 1;
-        continue;
-      }
-      const references = sources.map(({ relation, index, name }) => {
-        const column = quote(widened.get(relation)?.[index] ?? name);
-        return relation.name ? `${quote(relation.name)}.${column}` : column;
-      });
-      texts.push(`${references.length > 1 ? `coalesce(${references.join(", ")})` : references[0]} as ${quote(name)}`);
-    }
-    return texts;
   }
 
   private from(route: Route, select: Select): { from: string; tags: string[]; widened: Map<Relation, string[]> } {

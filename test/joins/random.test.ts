@@ -1,0 +1,115 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { openPostgres } from "../../src/shared/sources/postgres.ts";
+import { readRows } from "../../src/shared/sources/read-rows.ts";
+import { dice } from "../engine/random-table.ts";
+import { createDatabase, type TestDatabase } from "../support/postgres.ts";
+import { LIMITS, measure, settle, verdictOf } from "./support.ts";
+
+const TABLES = 12;
+const ROUNDS = 300;
+
+/** Each has the result of `select <value> v <from>`, or its total. */
+const FORMS = [
+  (value, key, from) => `select ${key} k, ${value} v ${from}`,
+  (value, key, from) => `with j as (select ${key} k, ${value} v ${from}), m as (select * from j) select m.* from m`,
+  (value, key, from) => `select ${key} k, sum(${value}) v ${from} group by 1`,
+  (value, key, from) => `select sum(s) v from (select ${key} k, sum(${value}) s ${from} group by 1) g`,
+  (value, _key, from) => `select cast(null as int) v union all select ${value} ${from}`,
+];
+
+let database: TestDatabase;
+
+beforeAll(async () => {
+  database = await createDatabase();
+});
+afterAll(() => database?.drop());
+
+/** No keys, few values and many NULLs, so equal rows are common. */
+async function createTables(die) {
+  const cell = () => (die.chance(0.15) ? null : 1 + die.below(3));
+  const tables = Array.from({ length: TABLES }, () =>
+    Array.from({ length: 2 + die.below(5) }, () => ({ a: cell(), b: cell(), n: cell() })),
+  );
+  for (const [index, rows] of tables.entries()) {
+    await database.sql.unsafe(`create table t${index} (a int, b int, n int);
+      insert into t${index} values ${rows.map(({ a, b, n }) => `(${a}, ${b}, ${n})`).join()};
+      create view v${index} as select * from t${index}; analyze t${index}`);
+  }
+  return tables;
+}
+
+function comparison(die, left: number, right: number, operator: string) {
+  const [x, y] = [die.pick(["a", "b"]), die.pick(["a", "b"])];
+  const holds = (row) => {
+    const [p, q] = [row[left]?.[x], row[right]?.[y]];
+    return p != null && q != null && (operator === "=" ? p === q : p <= q);
+  };
+  return { sql: `r${left}.${x} ${operator} r${right}.${y}`, holds };
+}
+
+/** The SQL, and its rows by nested loops: each is the list of the source rows in it, which are told apart by identity. */
+function randomJoin(die, tables) {
+  const source = (place: number) => {
+    const index = die.below(TABLES);
+    return {
+      rows: tables[index],
+      sql: `${die.pick([`t${index}`, `v${index}`, `(select * from t${index})`])} r${place}`,
+    };
+  };
+  const first = source(0);
+  const width = 2 + die.below(2);
+  let sql = `from ${first.sql}`;
+  let rows = first.rows.map((row) => [row]);
+  const filters = die.chance(0.3) ? [comparison(die, die.below(width), die.below(width), "<=")] : [];
+  for (let place = 1; place < width; place++) {
+    const next = source(place);
+    const type = die.pick(["inner", "left", "right", "full", ...(place === width - 1 ? ["comma"] : [])]);
+    const on = [comparison(die, die.below(place), place, "=")];
+    if (die.chance(0.3)) on.push(comparison(die, die.below(place), place, die.pick(["=", "<="])));
+    sql +=
+      type === "comma" ? `, ${next.sql}` : ` ${type} join ${next.sql} on ${on.map(({ sql }) => sql).join(" and ")}`;
+    if (type === "comma") filters.push(...on);
+
+    const matches = (left, right) => on.every(({ holds }) => holds([...left, right]));
+    const paired = rows.flatMap((left) =>
+      next.rows.filter((right) => matches(left, right)).map((right) => [...left, right]),
+    );
+    const leftOnly = rows.filter((left) => !next.rows.some((right) => matches(left, right)));
+    const rightOnly = next.rows.filter((right) => !rows.some((left) => matches(left, right)));
+    if (type === "left" || type === "full") paired.push(...leftOnly.map((left) => [...left, null]));
+    if (type === "right" || type === "full")
+      paired.push(...rightOnly.map((right) => [...Array(place).fill(null), right]));
+    rows = paired;
+  }
+  if (filters.length > 0) sql += ` where ${filters.map(({ sql }) => sql).join(" and ")}`;
+  return { sql, width, rows: rows.filter((row) => filters.every(({ holds }) => holds(row))) };
+}
+
+test("the verdict and the factor are those of a join worked out in nested loops", async () => {
+  const die = dice(20270102);
+  const tables = await createTables(die);
+  const source = await openPostgres(database.url);
+  let fanOuts = 0;
+  try {
+    for (let round = 0; round < ROUNDS; round++) {
+      const join = randomJoin(die, tables);
+      const place = die.below(join.width);
+      const counts = die.chance(0.15);
+      const sql = FORMS[die.below(counts ? 2 : FORMS.length)](`r${place}.n`, `r${die.below(join.width)}.a`, join.sql);
+      const summed = join.rows.map((row) => row[place]).filter((row) => row?.n != null);
+      const read = counts ? join.rows.map((row) => row[0]).filter(Boolean) : summed;
+
+      const [[total]] = await readRows(source, `select coalesce(sum(v), 0) from (${sql}) x`, LIMITS, 1);
+      expect(Number(total), sql).toBe(summed.reduce((sum, { n }) => sum + n, 0));
+
+      const originals = new Set(read).size;
+      const verdict = verdictOf(await settle(source, sql, [measure(counts ? "count" : "sum")]));
+      expect(verdict, sql).toBe(originals < read.length ? Number((read.length / originals).toFixed(2)) : "verified");
+      if (verdict !== "verified") fanOuts++;
+    }
+  } finally {
+    await source.close();
+  }
+  expect(fanOuts).toBeGreaterThan(ROUNDS / 6);
+  expect(fanOuts).toBeLessThan((ROUNDS * 5) / 6);
+});
