@@ -1,9 +1,10 @@
 import type { Filters } from "../engine/query.ts";
 import type { MeasureSpec } from "../spec/dataset-schema.ts";
 import { quote } from "../spec/suggest.ts";
-import { type Column, type Columns, columnsNamed, findColumn, inSql, KIND_OF } from "./columns.ts";
+import { type Column, findColumn, inSql, KIND_OF } from "./columns.ts";
 import { toFilter } from "./conditions.ts";
 import type { Findings } from "./findings.ts";
+import { addsUpCounts, type Result } from "./reading-counts.ts";
 import { findDimension, type Scope } from "./scope.ts";
 import type { Aggregate, AggregateTerm, ValueKind } from "./view.ts";
 
@@ -19,8 +20,15 @@ const PICKS: Aggregate[] = ["min", "max", "mode"];
 const LEVEL = /(^|_)(ending|closing|opening|balances?|arr|mrr|headcount|on_hand|inventory|outstanding|backlog)(_|$)/;
 const FLOW = /(^|_)(new|added|lost|churn|churned|expansion|contraction|change|changes|delta|growth|movement)(_|$)/;
 
-function isNamedLikeLevel(name: string): boolean {
+export function isNamedLikeLevel(name: string): boolean {
   return LEVEL.test(name.toLowerCase()) && !FLOW.test(name.toLowerCase());
+}
+
+export function likelyStockMessage(column: string): string {
+  return (
+    `${quote(column)} is named like a level, which a sum over several periods counts once for each. ` +
+    'Say "stock: true" on its measure to read the latest period. If adding it up is right, say "stock: false".'
+  );
 }
 
 function toWhere(written: Filters, scope: Scope, here: Findings): Filters {
@@ -32,30 +40,20 @@ function toWhere(written: Filters, scope: Scope, here: Findings): Filters {
   return where;
 }
 
-function checkBareCount(key: string, columns: Columns, here: Findings): void {
-  const namesake = columnsNamed(columns, key).find(({ type }) => type && KIND_OF[type] === "number");
-  if (!namesake) return;
-  here.refuse(
-    "ambiguous_count",
-    `${quote(key)} would count records, but the statement also returns a number column ${quote(namesake.name)}. ` +
-      'If its rows are already counted, say "agg: sum". To count records, rename the measure or the column.',
-  );
-}
-
 /** A measure that has `agg`. */
 export function compileAggregate(
   key: string,
   spec: MeasureSpec & { agg: Aggregate },
-  { columns, scope }: { columns: Columns; scope: Scope },
+  result: Result,
   here: Findings,
 ): CompiledAggregate {
+  const { columns, scope } = result;
   const { agg, percentile } = spec;
   const where = spec.where && toWhere(spec.where, scope, here.at("where"));
   const term: AggregateTerm = { op: "aggregate", agg, percentile, where };
-  if (agg === "count" && spec.column === undefined) {
-    checkBareCount(key, columns, here);
-    return { term, kind: "number" };
-  }
+  if (agg === "count" && addsUpCounts(key, spec.column, result, here)) {
+    Object.assign(term, { agg: "sum", addsCounts: true, declared: "count" } satisfies Partial<AggregateTerm>);
+  } else if (agg === "count" && spec.column === undefined) return { term, kind: "number" };
 
   const atColumn = spec.column === undefined ? here : here.at("column");
   const column = findColumn(columns, spec.column ?? key, atColumn);
@@ -69,11 +67,7 @@ export function compileAggregate(
     const cause = `${agg} needs numbers, and the column ${quote(column.name)} is ${column.typeName}.`;
     atColumn.refuse("schema", `${cause} ${remedy} one of: ${[...COUNTS, ...PICKS].join(", ")}.`);
   } else if (agg === "sum" && spec.stock === undefined && isNamedLikeLevel(column.name)) {
-    here.warn(
-      "likely_stock",
-      `${quote(column.name)} is named like a level, which a sum over several periods counts once for each. ` +
-        'Show it by period, or have the SQL keep one period. If adding it up is right, say "stock: false".',
-    );
+    here.warn("likely_stock", likelyStockMessage(column.name));
   }
   return { term, kind: "number", column };
 }

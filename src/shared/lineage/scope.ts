@@ -1,5 +1,5 @@
 import { type Catalog, tableKey } from "./catalog.ts";
-import { MAX_COLUMNS } from "./limits.ts";
+import { MAX_COLUMNS, MAX_DEPTH, TOO_DEEP } from "./limits.ts";
 import { type Entry, type Field, findField, joinFields, type Level, type Names, starFields } from "./names.ts";
 import type { ColumnSource, Relation } from "./relation.ts";
 import {
@@ -7,6 +7,7 @@ import {
   type Cte,
   type Expression,
   type FromItem,
+  itemsOf,
   type Join,
   partsOf,
   type Query,
@@ -35,6 +36,8 @@ const NO_SPAN: Span = { start: 0, end: 0 };
 
 /** What every name in a statement refers to. Making one throws Untraceable if a name refers to nothing. */
 export class Scope {
+  /** Every query, each after those that it reads, so that a pass over them needs no recursion. */
+  readonly queries: Query[] = [];
   private readonly sources = new Map<ColumnReference, ColumnSource[]>();
   private readonly relations = new Map<RowSource, Relation>();
   private readonly outputs = new Map<Select, Output[]>();
@@ -43,6 +46,9 @@ export class Scope {
   private readonly usings = new Map<Join, UsingColumn[]>();
   private readonly withs = new Map<Query, With[]>();
   private readonly started = new Set<Cte>();
+  /** The longest chain of queries that each reads through its FROM. */
+  private readonly heights = new Map<Query, number>();
+  private depth = 0;
   private columnsLeft = MAX_COLUMNS;
   /** A function's columns may be unknown, and then so are those of a `*` over it. */
   private hasOpenRelation = false;
@@ -64,6 +70,17 @@ export class Scope {
 
   relationOf(item: RowSource): Relation {
     return this.relations.get(item) as Relation;
+  }
+
+  /** The row sources of a FROM clause, in the order written. */
+  relationsOf(select: Select): Relation[] {
+    return select.from.flatMap(itemsOf).flatMap((item) => (item.kind === "join" ? [] : this.relationOf(item)));
+  }
+
+  /** The queries whose rows a query's own are made from: its branches, or its CTEs and derived tables. */
+  inputsOf(query: Query): Query[] {
+    if (query.kind === "select") return this.relationsOf(query).flatMap((relation) => relation.query ?? []);
+    return query.kind === "set" ? query.branches : [];
   }
 
   /** The select list, with each `*` written out. */
@@ -90,6 +107,7 @@ export class Scope {
   }
 
   private bindQuery(query: Query, outer: Level | undefined): void {
+    if (++this.depth > MAX_DEPTH) throw new Untraceable(TOO_DEEP);
     const level = query.with ? this.bindWith(query.with, outer) : outer;
     const withs: With[] = [];
     for (let at = level; at; at = at.outer) if (at.with) withs.unshift(at.with);
@@ -103,6 +121,11 @@ export class Scope {
         query.rows[0].map((_, index) => `column${index + 1}`),
       );
     }
+    const height = this.inputsOf(query).reduce((most, input) => Math.max(most, this.heights.get(input) ?? 0), 0) + 1;
+    if (height > MAX_DEPTH) throw new Untraceable(TOO_DEEP);
+    this.heights.set(query, height);
+    this.queries.push(query);
+    this.depth--;
   }
 
   private bindWith(clause: With, outer: Level | undefined): Level {

@@ -1,0 +1,218 @@
+import { aggregate, type Grouping, overWindow } from "./aggregation.ts";
+import { apply, decide, either } from "./arithmetic.ts";
+import { fixedByDimensions } from "./dimension-keys.ts";
+import type { TracedStatement } from "./facts.ts";
+import { isAggregate, isApproximate } from "./functions.ts";
+import { correlationFlaw, countsDistinct, totalAmong } from "./look-alikes.ts";
+import type { ColumnSource } from "./scope.ts";
+import { isGrouped, outerReferences, valueQueries } from "./structure.ts";
+import { constant, type Extent, flawed, isGroupPart, RECORD, type Trace } from "./trace.ts";
+import {
+  type Call,
+  type Case,
+  childrenOf,
+  type Expression,
+  type Query,
+  type Select,
+  type Span,
+  type Subquery,
+  textOf,
+} from "./tree.ts";
+
+export interface Traces {
+  /** One for each result column. */
+  columns: Trace[];
+  /** What a row stands for. */
+  extent: Extent;
+}
+
+const INTEGERS = ["smallint", "integer", "bigint"];
+
+/** `dimensions` are result columns, by position. Each query is traced once, however often it is read. */
+export function traceStatement(statement: TracedStatement, dimensions: number[]): Traces {
+  const { columns, extent } = new Tracer(statement, dimensions).traceAll();
+  const checked = columns.map((trace, index) =>
+    isGroupPart(trace) && trace.division && INTEGERS.includes(statement.columns[index].typeName)
+      ? flawed("truncated", trace.division, trace.extent)
+      : trace,
+  );
+  return { columns: checked, extent };
+}
+
+class Tracer {
+  private readonly traced = new Map<Query, Traces>();
+  private readonly groupings = new Map<Select, Grouping>();
+  private readonly isFixed: (key: Expression) => boolean;
+
+  constructor(
+    private readonly statement: TracedStatement,
+    dimensions: number[],
+  ) {
+    this.isFixed = fixedByDimensions(statement, dimensions);
+  }
+
+  traceAll(): Traces {
+    const needed = new Set(valueQueries(this.statement));
+    for (const query of this.statement.scope.queries) {
+      if (needed.has(query)) this.traced.set(query, this.traceQuery(query));
+    }
+    return this.tracesOf(this.statement.tree);
+  }
+
+  /** While a recursive CTE is being traced, its first branch stands for it. */
+  private tracesOf(query: Query): Traces {
+    const fallback = (): Traces =>
+      query.kind === "set" ? this.tracesOf(query.branches[0]) : { columns: [], extent: "record" };
+    return this.traced.get(query) ?? fallback();
+  }
+
+  private traceQuery(query: Query): Traces {
+    if (query.kind === "select") {
+      const extent = this.extentOf(query);
+      const columns = this.statement.scope.outputsOf(query).map(({ value }) => this.trace(value, query));
+      return { columns, extent };
+    }
+    if (query.kind === "values") {
+      const rows = query.rows.map((row) => row.map((value) => this.trace(value, undefined)));
+      const columns = rows[0].map((_, index) =>
+        either(
+          query.body,
+          rows.map((row) => row[index] ?? RECORD),
+        ),
+      );
+      return { columns, extent: "record" };
+    }
+    const branches = query.branches
+      .slice(0, query.operator === "except" ? 1 : undefined)
+      .map((branch) => this.tracesOf(branch));
+    const columns = branches[0].columns.map((_, index) => {
+      const choices = branches.map((branch) => branch.columns[index] ?? RECORD);
+      const total = totalAmong(choices);
+      const merged =
+        total?.kind === "partial" ? flawed("total_row", total.construct, "dimensions") : either(query.body, choices);
+      return merged.extent === "whole" ? ({ ...merged, extent: "dimensions" } as Trace) : merged;
+    });
+    const isSummary = branches.some(({ extent }) => extent === "dimensions" || extent === "whole");
+    return { columns, extent: isSummary ? "dimensions" : branches[0].extent };
+  }
+
+  /** Without a grouping of its own, a select has the rows of its first table. A calendar or a list only pads them. */
+  private extentOf(select: Select): Extent {
+    if (isGrouped(select, this.statement)) return this.groupingOf(select).extent;
+    const relations = this.statement.scope.relationsOf(select);
+    if (relations.length === 0)
+      return select.targets.some((target) => this.isTotal(target, select)) ? "whole" : "record";
+    const extents = relations
+      .filter(({ item, query }) => item.kind !== "function" && !(query && this.isList(query)))
+      .map(({ query }) => (query ? this.tracesOf(query).extent : "record"));
+    const [first = "record"] = extents.filter((extent) => extent !== "whole");
+    if (extents.length === 0 || extents.some((extent) => extent !== "whole")) return first;
+    return relations.length === extents.length ? "whole" : "dimensions";
+  }
+
+  private isTotal(target: Select["targets"][number], select: Select): boolean {
+    return target.kind === "value" && this.trace(target.value, select).extent === "whole";
+  }
+
+  private isList(query: Query): boolean {
+    if (query.kind !== "select") return query.kind === "values";
+    const relations = this.statement.scope.relationsOf(query);
+    return this.tracesOf(query).extent === "record" && relations.every(({ item }) => item.kind === "function");
+  }
+
+  private groupingOf(select: Select): Grouping {
+    const known = this.groupings.get(select);
+    if (known) return known;
+    const { scope } = this.statement;
+    // A correlated query is worked out for each outer row, as if grouped by what it reads of that row.
+    const keys = [...scope.groupKeysOf(select), ...outerReferences(select, scope)];
+    const grouping: Grouping = {
+      extent: keys.length === 0 ? "whole" : keys.every(this.isFixed) ? "dimensions" : "entity",
+      keys: keys.length,
+      rows: [select.fromSpan, select.where?.span, select.having?.span]
+        .map((span) => span && this.plainText(span))
+        .join(),
+      readsAll: !select.where && scope.relationsOf(select).length === 1,
+      countsDistinct: countsDistinct(select, this.statement),
+    };
+    this.groupings.set(select, grouping);
+    return grouping;
+  }
+
+  private plainText(span: Span): string {
+    return textOf(this.statement.sql, span).toLowerCase().replace(/\s+/g, "");
+  }
+
+  private trace(expression: Expression, select: Select | undefined): Trace {
+    const all = (expressions: Expression[]): Trace[] => expressions.map((each) => this.trace(each, select));
+    switch (expression.kind) {
+      case "constant":
+        return constant(
+          typeof expression.value === "number" || expression.value === null ? expression.value : undefined,
+        );
+      case "column": {
+        const sources = this.statement.scope.sourcesOf(expression).map((source) => this.traceSource(source));
+        return sources.length === 1 ? sources[0] : sources.length === 0 ? RECORD : either(expression.span, sources);
+      }
+      case "subquery":
+        return this.traceSubquery(expression, select);
+      case "case":
+        return decide(expression.span, all(decidingConditions(expression)), all(expression.results));
+      case "call":
+        return this.traceCall(expression, select);
+      default: {
+        const args = all(childrenOf(expression));
+        const accumulates =
+          expression.kind === "operation" && this.accumulates(expression.operator, expression.args, args);
+        return accumulates ? flawed("running_total", expression.span, "entity") : apply(expression, args);
+      }
+    }
+  }
+
+  private traceSource({ relation: { query }, index }: ColumnSource): Trace {
+    if (!query) return RECORD;
+    const trace = this.tracesOf(query).columns[index] ?? RECORD;
+    return trace.kind === "constant" && !this.traced.has(query) ? RECORD : trace;
+  }
+
+  /** A recursive CTE adds a value to what its previous step had. */
+  private accumulates(operator: string, expressions: Expression[], args: Trace[]): boolean {
+    if (operator !== "+" || args.length < 2 || args.some(({ kind }) => kind === "constant")) return false;
+    const sources = expressions.flatMap((each) => (each.kind === "column" ? this.statement.scope.sourcesOf(each) : []));
+    return sources.some(({ relation: { query } }) => query && !this.traced.has(query));
+  }
+
+  private traceCall(call: Call, select: Select | undefined): Trace {
+    if (call.name === "grouping") return RECORD;
+    const args = call.args.map((arg) => this.trace(arg, select));
+    if (isApproximate(call)) return { kind: "approximate", extent: "dimensions", construct: call.span };
+    if (call.over) {
+      const window = [...call.over.partitionBy, ...call.over.orderBy].map((each) => this.trace(each, select));
+      return overWindow(call, args, [...args, ...window]);
+    }
+    if (!select || !isAggregate(call, this.statement.catalog)) return apply(call, args);
+    return aggregate(call, args, this.groupingOf(select), this.plainText(call.span));
+  }
+
+  private traceSubquery({ form, query, span }: Subquery, outer: Select | undefined): Trace {
+    if (form === "test") return RECORD;
+    const [trace = RECORD] = this.tracesOf(query).columns;
+    if (trace.kind === "plain" && trace.extent === "record") {
+      return outerReferences(query, this.statement.scope).length === 0 ? constant() : trace;
+    }
+    if (trace.kind !== "partial" || !outer?.from.length || trace.agg === "min" || trace.agg === "max") return trace;
+    const isOneRow = isGrouped(outer, this.statement) && this.groupingOf(outer).extent === "whole";
+    const isCorrelated = outerReferences(query, this.statement.scope).length > 0;
+    if (!isCorrelated) return isOneRow ? trace : flawed("repeated", span, "whole");
+    const flaw = correlationFlaw(query, outer, this.statement);
+    return flaw ? flawed(flaw, span, "entity") : trace;
+  }
+}
+
+/** `when sum(x) is null then 0` only stands in for no rows, as coalesce does. */
+function decidingConditions({ conditions, results }: Case): Expression[] {
+  const fillsWithZero = results.length === 2 && results.some((result) => result.kind === "constant" && !result.value);
+  const [first] = conditions;
+  const testsForNull = first.kind === "operation" && /^is (not )?null$/.test(first.operator);
+  return fillsWithZero && testsForNull && conditions.length === 1 ? [] : conditions;
+}
