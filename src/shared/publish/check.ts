@@ -1,16 +1,14 @@
 import { type Compiled, compile } from "../compile/compile.ts";
-import type { PassedCheck, View } from "../compile/view.ts";
+import type { PassedCheck } from "../compile/view.ts";
 import type { NewVersion, SpecText } from "../db/dashboards.ts";
 import { checkCeilings, islandSize } from "../island/ceilings.ts";
-import { renderFile } from "../page/file.ts";
-import { renderPage } from "../page/render.ts";
-import { FILE_SCRIPT } from "../page/script.ts";
 import { type Problem, Refusal } from "../problems.ts";
 import { type Manifest, SNAPSHOT_FORMAT } from "../snapshot/manifest.ts";
 import type { Snapshot } from "../snapshot/snapshot.ts";
 import type { Files } from "../snapshot/store.ts";
 import { parseSpec } from "../spec/parse.ts";
 import { cronLine } from "../spec/schedule.ts";
+import { measureBody } from "./body-size.ts";
 import type { Author } from "./context.ts";
 import type { Findings } from "./report.ts";
 import { checkRowCounts } from "./seed-rows.ts";
@@ -102,15 +100,6 @@ function seededDatasets({ modes }: Compiled, { datasets }: Manifest): Findings["
   const rowsOf = (key: string): number =>
     datasets.reduce((sum, each) => sum + (each.dataset === key ? each.rows : 0), 0);
   return Object.fromEntries(Object.entries(modes).map(([key, mode]) => [key, { mode, seed_rows: rowsOf(key) }]));
-}
-
-/** The file with its data and script, or for served data the page without figures. */
-async function measureBody(view: View, island: Seed | undefined): Promise<number> {
-  const status = { state: "ready", snapshot: null, refreshed_at: null, stale: false } as const;
-  if (!island) return new Blob([renderPage({ view, status })]).size;
-  const { files, manifest, passed: checks } = island;
-  const landed = { ...status, snapshot: crypto.randomUUID(), refreshed_at: new Date().toISOString(), checks };
-  return new Blob([await renderFile({ view, status: landed, files, manifest, script: FILE_SCRIPT })]).size;
 }
 
 function specRefusal(problems: Problem[]): Refusal {

@@ -1,11 +1,10 @@
-import { captureVerified } from "../checks/verified-capture.ts";
+import { captureVerified, type VerifiedCapture } from "../checks/verified-capture.ts";
 import type { Extract } from "../compile/extract.ts";
 import type { View } from "../compile/view.ts";
 import { inFigures, MAX_ISLAND_BYTES } from "../island/ceilings.ts";
 import { refusal } from "../problems.ts";
-import type { Files } from "../snapshot/store.ts";
 import { SIZES } from "../snapshot/writer/sizes.ts";
-import { boundedSink, SinkFull } from "./bounded-sink.ts";
+import { BoundedSink, SinkFull } from "./bounded-sink.ts";
 import { LIMITS, type Probe, sqlPath } from "./probe.ts";
 
 export const SEED_ROWS = 100_000;
@@ -14,10 +13,19 @@ const MiB = 2 ** 20;
 /** Seeds are kept in the api Worker's memory. While a table is written, its rows are there twice. */
 const ALL_SEEDS_BYTES = 28 * MiB;
 const SERVED_SEED_BYTES = 16 * MiB;
-const SEED_SIZES = { ...SIZES, internerBytes: 8 * MiB };
+const SEED_SIZES = { ...SIZES, chunkRows: 8192, internerBytes: 12 * MiB };
+const MAX_RESTARTS = 1;
 
 /** Some tables' first rows, taken through the pipeline of a refresh. */
-export type Seed = Awaited<ReturnType<typeof captureVerified>> & { files: Files };
+export interface Seed extends VerifiedCapture {
+  files: BoundedSink;
+}
+
+interface Allowance {
+  rows: number;
+  bytes: number;
+  onProgress?: (rows: number) => void;
+}
 
 /** The in-file tables are one seed, read in one transaction, since it becomes the dashboard's data. */
 export async function takeSeeds(probe: Probe, view: View, extracts: Extract[]): Promise<Seed[]> {
@@ -27,25 +35,46 @@ export async function takeSeeds(probe: Probe, view: View, extracts: Extract[]): 
   const island = inFile[0] && (await probe.attempt(inFile[0].dataset, () => seedIsland(probe, view, inFile)));
   if (island) seeds.push(island);
   for (const [index, extract] of served.entries()) {
-    const kept = seeds.flatMap(({ manifest }) => manifest.datasets).reduce((sum, { bytes }) => sum + bytes, 0);
+    const kept = seeds.reduce((sum, { files }) => sum + files.bytes, 0);
     // Each of those still to come is left something.
     const free = ALL_SEEDS_BYTES - kept - (served.length - 1 - index) * MiB;
     const bytes = Math.max(MiB, Math.min(SERVED_SEED_BYTES, free));
     const seed = await probe.attempt(extract.dataset, () => seedServed(probe, view, extract, bytes));
+    // Nothing reads a sample again, since its figures are not the true ones.
+    if (seed?.manifest.datasets[0].sampled) seed.files.clear();
     if (seed) seeds.push(seed);
   }
   return seeds;
 }
 
-async function capture(probe: Probe, view: View, extracts: Extract[], rows: number, bytes: number): Promise<Seed> {
-  const files = boundedSink(bytes);
-  const options = { ...LIMITS, sampleRows: rows, sizes: SEED_SIZES, now: new Date() };
-  return { ...(await captureVerified(probe.open, view, extracts, files, options)), files };
+async function capture(
+  probe: Probe,
+  view: View,
+  extracts: Extract[],
+  { rows, bytes, onProgress }: Allowance,
+): Promise<Seed> {
+  const files = new BoundedSink(bytes);
+  const options = { ...LIMITS, sampleRows: rows, sizes: SEED_SIZES, onProgress, now: new Date() };
+  try {
+    return { ...(await captureVerified(probe.open, view, extracts, files, options)), files };
+  } catch (error) {
+    files.clear();
+    throw error;
+  }
+}
+
+/** A capture starts over for each column with more text than it can number, and the source then sorts that column. */
+function limitRestarts({ table }: Extract): (rows: number) => void {
+  let [latest, restarts] = [0, 0];
+  return (rows) => {
+    if (rows < latest && ++restarts > MAX_RESTARTS) throw new SinkFull(table);
+    latest = rows;
+  };
 }
 
 async function seedIsland(probe: Probe, view: View, extracts: Extract[]): Promise<Seed> {
   try {
-    return await capture(probe, view, extracts, SEED_ROWS, ALL_SEEDS_BYTES);
+    return await capture(probe, view, extracts, { rows: SEED_ROWS, bytes: ALL_SEEDS_BYTES });
   } catch (error) {
     if (!(error instanceof SinkFull)) throw error;
     const { dataset } = extracts.find(({ table }) => table === error.table) ?? extracts[0];
@@ -58,8 +87,9 @@ async function seedIsland(probe: Probe, view: View, extracts: Extract[]): Promis
 /** Rows that are too wide for a whole seed get a smaller one. */
 async function seedServed(probe: Probe, view: View, extract: Extract, bytes: number): Promise<Seed> {
   for (let rows = SEED_ROWS; rows >= 1; rows /= 10) {
+    const onProgress = rows === SEED_ROWS ? limitRestarts(extract) : undefined;
     try {
-      return await capture(probe, view, [extract], rows, bytes);
+      return await capture(probe, view, [extract], { rows, bytes, onProgress });
     } catch (error) {
       if (!(error instanceof SinkFull)) throw error;
     }
