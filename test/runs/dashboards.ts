@@ -3,8 +3,8 @@ import type { PageQuery } from "../../src/shared/engine/query.ts";
 import type { Run } from "../../src/shared/runs/dashboard-api.ts";
 import type { Stack } from "../support/stack.ts";
 
-export async function connect(stack: Stack, url: string) {
-  const response = await stack.api("POST", "/v1/connections", { name: "shop", type: "postgres", url });
+export async function connect(stack: Stack, url: string, settings: object = {}) {
+  const response = await stack.api("POST", "/v1/connections", { name: "shop", type: "postgres", url, ...settings });
   expect(response.status, await response.text()).toBe(201);
 }
 
@@ -81,6 +81,10 @@ export class TestDashboard {
 
   async readerStatus() {
     return (await fetch(`${this.url}/status`)).json();
+  }
+
+  file(query = "") {
+    return this.stack.api("GET", `/v1/dashboards/${this.slug}/file${query}`);
   }
 
   async page() {

@@ -1,4 +1,4 @@
-import { expect } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import type { TestDatabase } from "../support/postgres.ts";
 
 let gates = 0;
@@ -31,10 +31,11 @@ export async function gatedTable({ sql }: TestDatabase, table: string) {
     async shut() {
       const holder = await sql.reserve();
       await holder`select pg_advisory_lock(${gate})`;
-      return async () => {
-        await holder`select pg_advisory_unlock(${gate})`;
-        holder.release();
-      };
+      let opened: Promise<void> | undefined;
+      const open = () => (opened ??= holder`select pg_advisory_unlock(${gate})`.then(() => holder.release()));
+      // A gate that a failed test left shut would hold up the runs of every later one.
+      onTestFinished(open);
+      return open;
     },
   };
 }

@@ -1,4 +1,9 @@
+import { eq } from "drizzle-orm";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { openDatabase } from "../../src/shared/db/client.ts";
+import { justDue } from "../../src/shared/db/due.ts";
+import { dashboards } from "../../src/shared/db/schema.ts";
+import { FORMAT } from "../../src/shared/storage/format.ts";
 import { createDatabase, type TestDatabase } from "../support/postgres.ts";
 import { type Stack, startStack } from "../support/stack.ts";
 import { connect, salesSpec, TestDashboard } from "./dashboards.ts";
@@ -25,6 +30,11 @@ async function landed(name: string, changes?: object, datasetChanges?: object) {
   const dashboard = new TestDashboard(stack, name);
   await dashboard.land(salesSpec(table.statement, changes, datasetChanges));
   return { table, dashboard };
+}
+
+async function idOf(slug: string) {
+  const [{ id }] = await openDatabase(stack.databaseUrl).select().from(dashboards).where(eq(dashboards.slug, slug));
+  return id;
 }
 
 test("a publish reads Updating until its run lands", async () => {
@@ -149,6 +159,81 @@ test("the old version serves until new data lands, and a superseded statement is
   expect((await dashboard.runs()).map((run) => run.status)).toEqual(["landed", "superseded", "landed"]);
   expect(await dashboard.totals()).toEqual({ sales: 2, revenue: 30 });
   expect((await dashboard.ask({ snapshot, queries: [{ measures: ["sales"] }] })).status).toBe(410);
+});
+
+test("a first run that fails a check is held, and force lands it without that check", async () => {
+  await gatedTable(database, "checked");
+  const dashboard = new TestDashboard(stack, "checked");
+  // Only a refresh has the long time limit, so the publish sees every row and the run does not.
+  const sql =
+    "select region, amount from checked where current_setting('statement_timeout')::interval <= '1 minute' or amount < 100";
+  await dashboard.publish(salesSpec(sql, {}, { checks: [{ measure: "revenue", min: 4000, max: 9000 }] }));
+  expect(await dashboard.ended()).toMatchObject({
+    status: "held",
+    problems: [{ code: "check_failed", message: expect.stringMatching(/is 30, .* 4000/) }],
+  });
+  expect(await dashboard.readerStatus()).toMatchObject({ state: "failed", snapshot: null, checks: [] });
+
+  await dashboard.refresh({ force: true });
+  expect(await dashboard.ended()).toMatchObject({ status: "landed", problems: [{ code: "check_failed" }] });
+  const { checks, stale } = await dashboard.readerStatus();
+  expect([checks, stale]).toEqual([[{ dataset: "main", subject: "revenue", kind: "max" }], false]);
+});
+
+test("a join that starts to repeat rows is held", async () => {
+  await gatedTable(database, "joined");
+  await database.sql`create table regions as select * from (values ('eu'), ('us')) t (name)`;
+  const dashboard = new TestDashboard(stack, "joined");
+  await dashboard.land(salesSpec("select r.name as region, amount from joined j join regions r on r.name = j.region"));
+  expect((await dashboard.readerStatus()).checks).toEqual([{ dataset: "main", kind: "joins" }]);
+  await database.sql`insert into regions values ('eu')`;
+  await dashboard.refresh();
+  const run = await dashboard.ended();
+  expect([run.status, run.problems[0].code]).toEqual(["held", "fan_out"]);
+  expect(await dashboard.readerStatus()).toMatchObject({ state: "ready", stale: true });
+  expect(await dashboard.totals()).toEqual(FIRST_TOTALS);
+});
+
+test("a second refresh waits while the isolate runs one, and then lands at its first attempt", async () => {
+  const { table, dashboard: slow } = await landed("occupying");
+  const { dashboard } = await landed("waiting");
+  const open = await table.shut();
+  await slow.refresh();
+  await table.untilWaiting();
+  const run = await dashboard.refresh();
+  // The local queue delivers one message at a time, where Cloudflare's does not.
+  const body = { format: FORMAT, dashboard: await idOf("waiting"), run, number: 1 };
+  const consumer = await stack.miniflare.getWorker("islet-refresh");
+  const delivery = await consumer.queue("islet-refresh", [{ id: "second", timestamp: new Date(), attempts: 1, body }]);
+  expect(delivery).toMatchObject({ outcome: "ok", explicitAcks: ["second"] });
+  expect((await dashboard.runs())[0]).toMatchObject({ status: "queued" });
+  await open();
+  await dashboard.ended();
+  expect(await dashboard.readerStatus()).toMatchObject({ snapshot: `${run}-1` });
+});
+
+test("a filter's JSON number keeps every digit", async () => {
+  const ids = "(values (9007199254740992, 1), (9007199254740993, 2), (0.1, 4), (0.10000000000000000001, 8))";
+  const dashboard = new TestDashboard(stack, "digits");
+  await dashboard.land(salesSpec(`select * from ${ids} t (region, amount)`));
+  const revenue = async (filter: string) => {
+    const body = `{"filters": {"region": ${filter}}, "queries": [{"measures": ["revenue"], "limit": 1.0}]}`;
+    return (await (await fetch(`${dashboard.url}/query`, { method: "POST", body })).json()).results[0].rows[0].revenue;
+  };
+  expect(await revenue('{"in": [9007199254740992]}')).toBe(1);
+  expect(await revenue('{"in": [9007199254740993]}')).toBe(2);
+  expect(await revenue('{"from": 9.007199254740993e15}')).toBe(2);
+  expect(await revenue('{"in": [0.100]}')).toBe(4);
+  expect(await revenue('{"in": [0.10000000000000000001]}')).toBe(8);
+});
+
+test("the cron trigger wakes only the dashboards that have just been due", async () => {
+  await landed("yearly", { source: { connection: "shop", schedule: "0 9 1 3 *", timezone: "Asia/Tokyo" } });
+  const db = openDatabase(stack.databaseUrl);
+  const id = await idOf("yearly");
+  expect(await justDue(db, Date.parse("2030-03-01T00:14:00Z"))).toEqual([id]);
+  expect(await justDue(db, Date.parse("2030-02-28T23:59:00Z"))).toEqual([]);
+  expect(await justDue(db, Date.parse("2030-03-01T09:14:00Z"))).toEqual([]);
 });
 
 test("a member outside domains lands, with a warning on the run", async () => {

@@ -1,4 +1,4 @@
-import { and, eq, inArray, isNotNull, lt, not, type SQL, sql } from "drizzle-orm";
+import { and, eq, inArray, lt, not, type SQL, sql } from "drizzle-orm";
 import type { Extract } from "../compile/extract.ts";
 import type { View } from "../compile/view.ts";
 import { type Database, violates } from "./client.ts";
@@ -25,7 +25,7 @@ export interface NewVersion {
 /** The version that a write expects to replace: any, or one of these. */
 export type Precondition = "*" | number[];
 
-const isNewest = and(eq(versions.dashboardId, dashboards.id), eq(versions.version, dashboards.version));
+export const isNewest = and(eq(versions.dashboardId, dashboards.id), eq(versions.version, dashboards.version));
 const nextRevision = sql`${dashboards.revision} + 1`;
 
 function bySlug(workspaceId: string, slug: string, expected?: Precondition): SQL | undefined {
@@ -179,14 +179,4 @@ export async function unsyncedDashboards(db: Database, limit: number): Promise<s
     .orderBy(sql`random()`)
     .limit(limit);
   return rows.map((row) => row.id);
-}
-
-/** Of every workspace. */
-export function scheduledDashboards(db: Database): Promise<{ id: string; cron: string | null; timezone: string }[]> {
-  return db
-    .select({ id: dashboards.id, cron: versions.cron, timezone: versions.timezone })
-    .from(dashboards)
-    .innerJoin(versions, isNewest)
-    .where(and(not(dashboards.deleted), isNotNull(versions.cron)))
-    .orderBy(sql`random()`);
 }

@@ -7,7 +7,7 @@ import { prepareLanding } from "../runs/prepare-landing.ts";
 import { filesOf, MANIFEST_FILE } from "../snapshot/manifest.ts";
 import { snapshotPrefix } from "../storage/keys.ts";
 import { r2Sink } from "../storage/r2-sink.ts";
-import type { checkSpec } from "./check.ts";
+import type { CheckedSpec } from "./check.ts";
 import type { ControlEnv } from "./context.ts";
 
 declare module "./context.ts" {
@@ -16,7 +16,7 @@ declare module "./context.ts" {
   }
 }
 
-export type Seed = NonNullable<Awaited<ReturnType<typeof checkSpec>>["seed"]>;
+export type Seed = NonNullable<CheckedSpec["seed"]>;
 
 export function describeSeed(extracts: Extract[]): Pick<SeedOffer, "whole" | "limitsChange"> {
   return {

@@ -1,25 +1,16 @@
 import { explainDatabaseError } from "../db/client.ts";
 import { SELF } from "../db/connections.ts";
-import {
-  type Committed,
-  markSynced,
-  purgeDashboard,
-  readCommitted,
-  scheduledDashboards,
-  unsyncedDashboards,
-} from "../db/dashboards.ts";
+import { type Committed, markSynced, purgeDashboard, readCommitted, unsyncedDashboards } from "../db/dashboards.ts";
+import { justDue } from "../db/due.ts";
 import { sha256 } from "../db/secrets.ts";
 import { refusal } from "../problems.ts";
 import type { DashboardStatus, SeedOffer, Wanted } from "../runs/dashboard-api.ts";
 import { dashboardStub } from "../runs/dashboard-stub.ts";
-import { nextScheduled } from "../runs/schedule.ts";
 import type { ControlEnv, ControlPlane } from "./context.ts";
 import { describeSeed, landSeed, type Seed } from "./land-seed.ts";
 
 /** Keeps one cron invocation well inside its subrequests. */
 const MAX_CALLS_AT_ONCE = 400;
-/** Twice the cron trigger's interval, so that one which comes late or not at all leaves no gap. */
-const DUE_WINDOW_MS = 30 * 60_000;
 
 /** What a publish has read, with the revision that it made and the snapshot that was live before it read. */
 export interface Seeding extends Pick<SeedOffer, "revision" | "after"> {
@@ -77,10 +68,7 @@ export async function syncPending(control: ControlPlane): Promise<void> {
 
 /** In case an alarm was lost. Only dashboards that have just been due are woken, so idle ones cost nothing. */
 export async function wakeDue({ db, env }: ControlPlane, now: number): Promise<void> {
-  const due = (await scheduledDashboards(db)).filter(
-    (schedule) => (nextScheduled(schedule, now - DUE_WINDOW_MS) ?? Number.POSITIVE_INFINITY) <= now,
-  );
-  for (const { id } of due.slice(0, MAX_CALLS_AT_ONCE)) {
+  for (const id of (await justDue(db, now)).slice(0, MAX_CALLS_AT_ONCE)) {
     await dashboardStub(env.DASHBOARD, id)
       .wake()
       .catch((error: unknown) => logFailure(id, error));

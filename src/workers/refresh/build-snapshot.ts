@@ -40,7 +40,7 @@ export async function buildSnapshot(
     inOrder,
     files,
     { ...captureLimits(env), timeoutMs: STATEMENT_TIMEOUT_MS, previous, earlier, onProgress, now: new Date() },
-  ).catch((error: unknown) => Promise.reject(asIslandOverflow(error, view)));
+  ).catch((error: unknown) => Promise.reject(asIslandOverflow(error, view, env)));
   unwanted.throwIfAborted();
 
   const broken = await brokenCeilings(view, files, manifest, { snapshot: job.snapshot, checks: passed });

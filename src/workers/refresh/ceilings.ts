@@ -1,5 +1,5 @@
 import type { View } from "../../shared/compile/view.ts";
-import { checkCeilings, inFigures, MAX_ISLAND_ROWS } from "../../shared/island/ceilings.ts";
+import { checkCeilings, inFigures, MAX_ISLAND_BYTES, MAX_ISLAND_ROWS } from "../../shared/island/ceilings.ts";
 import { renderFile } from "../../shared/page/file.ts";
 import type { PageStatus } from "../../shared/page/page-data.ts";
 import { FILE_SCRIPT } from "../../shared/page/script.ts";
@@ -11,7 +11,7 @@ import { MAX_BYTES, MAX_ROWS } from "../../shared/snapshot/writer/sizes.ts";
 import type { RefreshEnv } from "./env.ts";
 
 /** An in-file table is not read past what the whole island may hold. */
-export function captureLimits(env: RefreshEnv): Pick<CaptureOptions, "maxRows" | "maxBytes"> {
+export function captureLimits(env: RefreshEnv): Required<Pick<CaptureOptions, "maxRows" | "maxBytes">> {
   const servedRows = lowered(MAX_ROWS, env.MAX_PARQUET_ROWS);
   return {
     maxRows: ({ inFile }) => (inFile ? MAX_ISLAND_ROWS : servedRows),
@@ -25,16 +25,21 @@ function lowered(ceiling: number, setting: string | number | undefined): number 
   return Math.min(ceiling, Number(setting));
 }
 
-/** A capture knows only that a table passed its limit of rows, and not that the limit was the island's. */
-export function asIslandOverflow(error: unknown, view: View): unknown {
-  if (!(error instanceof Refusal) || error.code !== "parquet_rows") return error;
-  const dataset = view.datasets.find(({ key }) => error.problems[0].path === `/datasets/${key}/sql`);
+/** A capture knows only that a table passed a limit, and not that the table was meant for the island. */
+export function asIslandOverflow(error: unknown, view: View, env: RefreshEnv): unknown {
+  if (!(error instanceof Refusal)) return error;
+  const dataset = view.datasets.find(({ key }) => error.problems[0]?.path === `/datasets/${key}/sql`);
   if (!dataset?.inFile) return error;
-  const limit = inFigures(MAX_ISLAND_ROWS);
-  const message =
-    `The dataset "${dataset.key}" alone has more than ${limit} rows, and the file may hold ${limit} in all. ` +
-    'Use a shorter window or a coarser grain in its SQL. On a warehouse, "mode: rows" with "data: parquet" keeps it out of the file.';
-  return refusal(422, "island_rows", message, `/datasets/${dataset.key}`);
+  const overflow = (unit: "rows" | "bytes", reached: number, limit: number): Refusal => {
+    const message =
+      `The dataset "${dataset.key}" alone has more than ${inFigures(reached)} ${unit}, and the limit for all data in the file is ${inFigures(limit)}. ` +
+      'Read less in its SQL. On a warehouse, "mode: rows" with "data: parquet" keeps it out of the file.';
+    return refusal(422, `island_${unit}`, message, `/datasets/${dataset.key}`);
+  };
+  if (error.code === "parquet_rows") return overflow("rows", MAX_ISLAND_ROWS, MAX_ISLAND_ROWS);
+  const { maxBytes } = captureLimits(env);
+  const isPastIsland = error.code === "parquet_bytes" && maxBytes >= MAX_ISLAND_BYTES;
+  return isPastIsland ? overflow("bytes", maxBytes, MAX_ISLAND_BYTES) : error;
 }
 
 /** The file is rendered only once its data is known to fit in memory. */
