@@ -7,6 +7,7 @@ import type { Extract } from "./extract.ts";
 import type { Findings } from "./findings.ts";
 import { latticeGaps } from "./lattice-gaps.ts";
 import { chooseMode, type ModeChoice } from "./modes.ts";
+import { checkReading, readingOf } from "./reading.ts";
 import { ship } from "./shipping.ts";
 import type { DatasetView, Tile } from "./view.ts";
 
@@ -23,8 +24,10 @@ export function materialise(
   here: Findings,
 ): Materialised {
   const { spec, statement, aggregates, view } = records;
-  const reading = undefined as any;
+  const dimensionColumns = Object.fromEntries(records.extract.dimensions.map(({ key, column }) => [key, column]));
+  const reading = statement && readingOf(statement, dimensionColumns);
   const choice = chooseMode(spec, delivery, { reading, gaps: latticeGaps(view, tiles) }, here);
+  if (statement) checkReading(choice.mode, spec, statement, aggregates, dimensionColumns, here);
 
   const checks = compileChecks(spec, view, here);
   const joins = statement && dialect && planJoins(view.key, statement, joinMeasures(records), dialect);

@@ -5,6 +5,7 @@ import type { Delivery } from "./delivery.ts";
 import type { Findings } from "./findings.ts";
 import { checkDeclaredCells, HOW_TO_BOUND, unboundedDimensions } from "./lattice-bounds.ts";
 import type { Gap } from "./lattice-gaps.ts";
+import type { Reading } from "./reading.ts";
 import type { Mode } from "./shipping.ts";
 
 export interface ModeChoice {
@@ -15,7 +16,7 @@ export interface ModeChoice {
 /** What the choice rests on, besides the spec. */
 export interface ModeFacts {
   /** Undefined where the statement failed, or was not run. */
-  reading?: { traced: boolean; authorsCube?: object; nonAdditiveColumns: { column: string; construct: string }[] };
+  reading?: Reading;
   gaps: Gap[];
 }
 

@@ -11,6 +11,7 @@ import { cronLine } from "../spec/schedule.ts";
 import { measureBody } from "./body-size.ts";
 import type { Author } from "./context.ts";
 import type { Findings } from "./report.ts";
+import { findRollups } from "./rollups.ts";
 import { checkRowCounts } from "./seed-rows.ts";
 import { type Seed, takeSeeds } from "./seeds.ts";
 import { describeStatements, findSource } from "./spec-source.ts";
@@ -69,7 +70,7 @@ export async function checkSpec(author: Author, slug: string, text: SpecText): P
       sizes: { island_bytes: bytes, island_rows: rows, body_bytes: bodyBytes },
       warnings: locate([...compiled.warnings, ...seeds.flatMap((seed) => seed.warnings)]),
       advisories: locate([...compiled.advisories, ...counts.advisories]),
-      rollups: [],
+      rollups: await findRollups(view, facts.statements, extracts, snapshot),
       obligations: seeds.flatMap((seed) => seed.obligations),
       exposed_columns: compiled.exposedColumns,
     },

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { obligationSchema } from "../joins/obligation.ts";
 import type { DashboardStatus } from "../runs/dashboard-api.ts";
+import { rollupSchema } from "./rollups.ts";
 
 export const problemSchema = z.object({
   code: z.string(),
@@ -22,7 +23,7 @@ export const reportSchema = z.object({
   sizes: z.object({ island_bytes: z.int(), island_rows: z.int(), body_bytes: z.int() }),
   warnings: z.array(problemSchema),
   advisories: z.array(problemSchema),
-  rollups: z.array(z.object({})),
+  rollups: z.array(rollupSchema),
   obligations: z.array(obligationSchema),
   exposed_columns: z.record(z.string(), z.array(z.string())),
 });
