@@ -8,7 +8,7 @@ import { Refusal } from "../problems.ts";
 import { captureSnapshot } from "../snapshot/capture.ts";
 import { openSnapshot, type Snapshot } from "../snapshot/snapshot.ts";
 import type { Source } from "../sources/source.ts";
-import { boundedSink, SinkFull } from "./bounded-sink.ts";
+import { BoundedSink, SinkFull } from "./bounded-sink.ts";
 
 /** For all datasets together. A publish doesn't depend on these totals, so it doesn't wait long for them. */
 const TIME_MS = 15_000;
@@ -50,7 +50,7 @@ async function totalsFromSource(
 ): Promise<Map<string, Total> | undefined> {
   if (timeoutMs <= 0 || dataset.inFile || !seeded.snapshot.has(dataset.key)) return undefined;
   const { view: lattice, extracts } = latticeFor(dataset, keys, seeded);
-  const sink = boundedSink(MAX_BYTES);
+  const sink = new BoundedSink(MAX_BYTES);
   try {
     await captureSnapshot(seeded.open, extracts, sink, { timeoutMs, maxRows: MAX_CELLS });
   } catch (error) {
