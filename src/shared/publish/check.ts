@@ -70,7 +70,7 @@ export async function checkSpec(author: Author, slug: string, text: SpecText): P
       sizes: { island_bytes: bytes, island_rows: rows, body_bytes: bodyBytes },
       warnings: locate([...compiled.warnings, ...seeds.flatMap((seed) => seed.warnings)]),
       advisories: locate([...compiled.advisories, ...counts.advisories]),
-      rollups: await findRollups(view, facts.statements, extracts, snapshot),
+      rollups: await findRollups(view, facts.statements, extracts, snapshot, probe.open),
       obligations: seeds.flatMap((seed) => seed.obligations),
       exposed_columns: compiled.exposedColumns,
     },
