@@ -10,6 +10,7 @@ import { connectionRoutes } from "./connections.ts";
 import { dashboardRoutes } from "./dashboards.ts";
 import type { ApiEnv } from "./env.ts";
 import { HOME_HEADERS, HOME_PAGE } from "./home.ts";
+import { validateRoutes } from "./validate.ts";
 
 export const app = new OpenAPIHono<ApiEnv>();
 
@@ -28,6 +29,7 @@ app.doc31("/openapi.json", (c) => ({
 app.use("/v1/*", drainUnreadBody, authenticate);
 app.route("/v1/connections", connectionRoutes);
 app.route("/v1/dashboards", dashboardRoutes);
+app.route("/v1/validate", validateRoutes);
 
 app.notFound((c) => {
   const message = `There is no ${c.req.method} ${c.req.path}. The routes are listed at /openapi.json.`;

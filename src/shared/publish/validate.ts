@@ -1,0 +1,110 @@
+import { adviseOnStatement, type Intentions } from "../compile/reading-advice.ts";
+import type { Value } from "../engine/query.ts";
+import { planJoins } from "../joins/plan.ts";
+import type { StatementFacts } from "../lineage/facts.ts";
+import { type Problem, Refusal, refusal } from "../problems.ts";
+import { numberOrText, numberText } from "../snapshot/decimal.ts";
+import { readRows } from "../sources/read-rows.ts";
+import type { Limits, ResultColumn, Source } from "../sources/source.ts";
+import type { Author } from "./context.ts";
+import { LIMITS } from "./probe.ts";
+import { findSource } from "./spec-source.ts";
+import { readStatement } from "./statement-facts.ts";
+
+const SHOWN_ROWS = 100;
+/** A row's text columns share this many characters, which bounds the answer. */
+const ROW_CHARACTERS = 100_000;
+
+export interface Validation {
+  columns: { name: string; type: string }[];
+  row_count: number;
+  rows: Record<string, Value>[];
+  advisories: Problem[];
+}
+
+/** Runs a statement, and says what a publish would say of it. */
+export async function validate(
+  author: Author,
+  { connection, sql, ...intentions }: { connection: string; sql: string } & Intentions,
+): Promise<Validation> {
+  const found = await findSource(author, connection);
+  if ("problem" in found) throw refusal(422, found.problem.code, found.problem.message, "/connection");
+  const source = await found.probe.open().catch((error: unknown) => Promise.reject(placed(error)));
+  try {
+    const columns = await source.describe(sql, LIMITS);
+    const statement = await readStatement(author.env, source, sql, columns);
+    const rowCount = await countRows(source, sql, LIMITS);
+    const advisories = [...adviseOnStatement(statement, intentions), ...joinAdvice(statement, source)];
+    if (rowCount === 0) {
+      advisories.push({
+        code: "no_rows",
+        path: "/sql",
+        message: "The statement returns no rows, so a publish would be refused.",
+      });
+    }
+    return {
+      columns: columns.map(({ name, typeName }) => ({ name, type: typeName })),
+      row_count: rowCount,
+      rows: await firstRows(source, statement, LIMITS),
+      advisories,
+    };
+  } catch (error) {
+    throw placed(error);
+  } finally {
+    await source.close();
+  }
+}
+
+/** A source's failure names no place in the request. */
+function placed(error: unknown): unknown {
+  if (!(error instanceof Refusal)) return error;
+  const problems = error.problems.map((problem) => ({
+    ...problem,
+    path: problem.code === "connection" ? "/connection" : "/sql",
+  }));
+  return new Refusal(error.status, error.code, error.message, problems);
+}
+
+/** Counting whole rows makes the source work out every value, so that one which fails is found. */
+async function countRows(source: Source, sql: string, limits: Limits): Promise<number> {
+  const counting = `select count(statement.*) from (${source.dialect.subquery(sql)}) as statement`;
+  return Number((await readRows(source, counting, limits, 1))[0][0]);
+}
+
+async function firstRows(
+  source: Source,
+  { sql, columns }: StatementFacts,
+  limits: Limits,
+): Promise<Validation["rows"]> {
+  const { dialect } = source;
+  const names = columns.map((_, index) => `c${index}`);
+  const characters = Math.floor(ROW_CHARACTERS / columns.length);
+  const values = columns.map(({ type }, index) =>
+    type === null || type === "text"
+      ? `left(${dialect.asText(names[index])}, ${characters})`
+      : dialect.carry(names[index], type),
+  );
+  const reading = `select ${values.join()} from (${dialect.subquery(sql)}) as statement (${names.join()}) limit ${SHOWN_ROWS}`;
+  const rows = await readRows(source, reading, limits, SHOWN_ROWS);
+  return rows.map((row) =>
+    Object.fromEntries(columns.map((column, index) => [column.name, toValue(row[index], column)])),
+  );
+}
+
+/** A number that JSON can't hold exactly stays text. */
+function toValue(text: string | null, { type }: ResultColumn): Value {
+  if (text === null) return null;
+  if (type === "boolean") return text === "true";
+  if (type === "double") return Number.isFinite(Number(text)) ? Number(text) : text;
+  const digits = type === "decimal" ? numberText(text) : undefined;
+  return digits === undefined ? text : numberOrText(digits);
+}
+
+function joinAdvice(statement: StatementFacts, { dialect }: Source): Problem[] {
+  const plan = statement.traced ? planJoins("statement", statement, [], dialect) : undefined;
+  if (!plan) return [];
+  const message =
+    `The statement reads several row sources (${plan.constructs.join(", ")}), and a join that repeats rows inflates ` +
+    "their sums and counts. A publish tests each measure for that on the data, and so does a dry run.";
+  return [{ code: "row_sources", path: "/sql", message }];
+}

@@ -1,0 +1,49 @@
+import { z } from "@hono/zod-openapi";
+import type { MiddlewareHandler } from "hono";
+import { readBody } from "../../shared/http/body.ts";
+import { problemSchema } from "../../shared/publish/report.ts";
+import { validate } from "../../shared/publish/validate.ts";
+import { datasetSchema } from "../../shared/spec/dataset-schema.ts";
+import { createRoutes, json, REFUSALS } from "./routing.ts";
+
+/** Room for the longest statement, however JSON escapes it. */
+const MAX_BODY_BYTES = 2 ** 20;
+
+/** As `jsonBody`, whose limit is too low for a statement. */
+const statementBody: MiddlewareHandler = async (c, next) => {
+  const body = await readBody(c.req.raw, MAX_BODY_BYTES);
+  c.req.raw = new Request(c.req.url, { method: "POST", headers: { "Content-Type": "application/json" }, body });
+  await next();
+};
+
+const requestSchema = z.strictObject({
+  connection: z.string().min(1).max(200).describe("`self`, or a connection's name or id"),
+  sql: datasetSchema.shape.sql,
+  mode: datasetSchema.shape.mode,
+  stock: z.array(z.string().max(200)).max(64).describe("Result columns that are levels, such as a balance").optional(),
+});
+
+const validationSchema = z
+  .object({
+    columns: z.array(z.object({ name: z.string(), type: z.string().describe("The source's name for it") })),
+    row_count: z.int(),
+    rows: z
+      .array(z.record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.null()])))
+      .describe("The first 100"),
+    advisories: z.array(problemSchema),
+  })
+  .meta({ id: "Validation" });
+
+export const validateRoutes = createRoutes();
+
+validateRoutes.openapi(
+  {
+    method: "post",
+    path: "/",
+    summary: "Run a statement, and say what a publish would find in it",
+    middleware: statementBody,
+    request: { body: { ...json("The statement", requestSchema), required: true } },
+    responses: { 200: json("It runs", validationSchema), ...REFUSALS },
+  },
+  async (c) => c.json(await validate(c.var.author, c.req.valid("json")), 200),
+);
