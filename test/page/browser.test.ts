@@ -130,7 +130,8 @@ describe("a shop", () => {
     const page = await open(url);
     await tile(page, "Months").getByRole("button", { name: "Show values as a table" }).waitFor();
     await tile(page, "Months").getByRole("button", { name: "Show values as a table" }).press("Enter");
-    for (const key of ["Tab", "Tab", "Enter"]) await page.keyboard.press(key);
+    // Past the About button and the table itself, to its first member.
+    for (const key of ["Tab", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
     await eventually(() => figure(page, "Revenue")).toBe(await revenueWhere("day < '2024-01-01'"));
     expect(await page.locator("[aria-pressed=true]:focus").innerText()).toBe("Dec 2023");
   });

@@ -276,6 +276,8 @@ describe("Explore with SQL", () => {
       /day date, paid boolean, memo varchar, band decimal\(38,2\).*amount decimal\(38,2\).*weight double/,
     );
 
+    expect(await panel.locator(".caveats code").innerText()).toBe("main.payer");
+
     const figures = "memo, sum(amount), count(amount), count(distinct payer), sum(band), max(weight), min(day)::text";
     const ending = "where band > 0.25 group by memo order by memo nulls first";
     const expected = await islet.sql

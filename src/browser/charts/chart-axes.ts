@@ -79,12 +79,14 @@ export function grids(layout: Layout): GridComponentOption[] {
     const each = (height - columnLabels(layout).heightPx) / count;
     // One panel fits itself to its labels; several need the same left edge.
     const left = count > 1 ? valueAxisPx(layout) : 0;
+    // A column as tall as its axis carries its figure above that.
+    const headroom = layout.bars && count === 1 ? FONT_PX + 8 : 8;
     const outerBounds = { left: 0, right: 0, top: 0, bottom: 0 };
     return {
       left,
       right: count > 1 ? 28 : 4,
-      top: place * each + 8 + titlePx,
-      height: each - 8 - titlePx - (place < count - 1 ? 10 : 0),
+      top: place * each + headroom + titlePx,
+      height: each - headroom - titlePx - (place < count - 1 ? 10 : 0),
       outerBounds,
       outerBoundsContain: "axisLabel",
     };

@@ -6,7 +6,7 @@ const NUMBER_TYPE = /^(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL
 
 export function form(sql: string): Html {
   return html`<p class="note">DuckDB runs your query in this browser, over all the records in this page. The filters above do not apply.</p>
-<div class="tables"></div>
+<div class="tables"></div><div class="caveats"></div>
 <textarea aria-label="SQL" rows="4" spellcheck="false" autocapitalize="off" autocomplete="off">${sql}</textarea>
 <div class="run"><button type="button" data-action="run" title="Ctrl+Enter">Run</button><button type="button" data-action="stop" hidden>Stop</button><p class="note" role="status"></p></div>
 <div class="outcome"></div>`;
@@ -17,6 +17,10 @@ export function tableList(tables: Map<string, Column[]>): Html {
     ([table, columns]) =>
       html`<p><code><b>${table}</b> (${columns.map(({ name, type }) => `${name} ${type.toLowerCase()}`).join(", ")})</code></p>`,
   )}`;
+}
+
+export function standInNote(columns: string[]): Html {
+  return html`${columns.length > 0 && html`<p class="note">Stand-in numbers take the place of the real values in <code>${columns.join(", ")}</code>. They are good for counting, but not for looking up or joining.</p>`}`;
 }
 
 function cellText(text: string | null): Html | string {

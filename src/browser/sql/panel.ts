@@ -4,7 +4,8 @@ import { type RecordColumn, readRecords } from "../../shared/snapshot/records.ts
 import { actionOf, find, setHtml } from "../dom.ts";
 import type { Edition } from "../edition.ts";
 import { Database, downloadProgram, type Program, quoted } from "./database.ts";
-import { errorBox, form, resultNote, resultTable, tableList } from "./markup.ts";
+import { errorBox, form, resultNote, resultTable, standInNote, tableList } from "./markup.ts";
+import { standIns } from "./stand-ins.ts";
 
 interface Session {
   edition: Edition;
@@ -87,7 +88,13 @@ export class SqlPanel {
     });
     const { snapshot } = await edition.island();
     const tables = new Map<string, RecordColumn[]>();
-    for (const dataset of explorable(edition.data.view)) tables.set(dataset.key, await readRecords(dataset, snapshot));
+    const replaced: string[] = [];
+    for (const dataset of explorable(edition.data.view)) {
+      const columns = await readRecords(dataset, snapshot);
+      tables.set(dataset.key, columns);
+      replaced.push(...standIns(dataset, columns).map((name) => `${dataset.key}.${name}`));
+    }
+    setHtml(find(this.panel, ".caveats"), standInNote(replaced));
     return Database.start(this.program, tables, lifetime);
   }
 

@@ -4,7 +4,8 @@ export const PANEL_RULES = `
 .live .info { visibility: visible; }
 .info:hover { background: var(--accent-wash); color: var(--accent-ink); }
 .info svg { display: block; width: 16px; height: 16px; fill: none; stroke: currentColor; stroke-width: 1.2; }
-th .info { margin: -5px 0 -3px; padding: 5px 1px 5px 5px; vertical-align: middle; outline-offset: -2px; }
+th > span { display: inline-flex; align-items: end; }
+th .info { flex: none; margin: -5px 0 -3px; padding: 5px 1px 5px 5px; outline-offset: -2px; }
 th .info svg { width: 14px; height: 14px; }
 @media (pointer: coarse) { header .info::after { content: ""; position: absolute; inset: -8px -8px -8px -2px; } th .info { padding-block: 9px; padding-inline-start: 9px; margin-block: -9px -7px; } }
 

@@ -50,7 +50,7 @@ export const table: TileKind<TableTile> = {
     const cut = cutNote(result, "first", view.locale);
     return html`<div class="scroll" tabindex="0" role="group" aria-label="${title(tile, view)}"><table>
 <thead><tr>${fields.map((field) => html`<th scope="col">${fieldLabel(field)}</th>`)}${measures.map(
-      (measure) => html`<th scope="col" class="number">${measure.label}${aboutButton(measure)}</th>`,
+      (measure) => html`<th scope="col" class="number"><span>${measure.label}${aboutButton(measure)}</span></th>`,
     )}</tr></thead>
 <tbody>${result.rows.map((row) => html`<tr>${members(row)}${figures(row)}</tr>`)}${result.other && summary(OTHER, result.other)}</tbody>
 ${total?.rows[0] && html`<tfoot>${summary("Total", total.rows[0])}</tfoot>`}

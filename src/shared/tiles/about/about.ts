@@ -77,7 +77,9 @@ function periodLines(measure: MeasureView, applied: string[], { tile, results, p
   }
   const dated = applied.filter((name) => fieldOf(view, name, tile.dataset).kind === "date");
   const hasDates = datasetOf(view, tile.dataset).dimensions.some(({ kind }) => kind === "date");
-  const unfiltered = hasDates ? "Not narrowed by a date filter." : "All of the data. It has no dates to filter by.";
+  const unfiltered = hasDates
+    ? "Not narrowed by a date filter."
+    : "Whatever its data covers. It has no dates to filter by.";
   const ofFlow = dated.length > 0 ? dated.map((name) => filterLine(name, page)) : [unfiltered];
   return [...ofFlow, ...(read ? [`Levels ${read}.`] : [])];
 }

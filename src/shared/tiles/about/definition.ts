@@ -6,29 +6,30 @@ import { termsOf } from "../terms.ts";
 import { capitalised } from "../words.ts";
 
 const AGGREGATE_WORDS: Record<Aggregate, (of: string, percentile: string) => string> = {
-  sum: (of) => `the sum of ${of}`,
-  count: (of) => `a count of the records with a value for ${of}`,
-  min: (of) => `the lowest ${of}`,
-  max: (of) => `the highest ${of}`,
-  avg: (of) => `the average of ${of}`,
-  count_distinct: (of) => `the number of different values of ${of}`,
-  median: (of) => `the median of ${of}`,
-  percentile_cont: (of, percentile) => `percentile ${percentile} of ${of}, interpolated between values`,
-  percentile_disc: (of, percentile) => `percentile ${percentile} of ${of}, as a value that occurs`,
-  stddev: (of) => `the sample standard deviation of ${of}`,
-  variance: (of) => `the sample variance of ${of}`,
-  mode: (of) => `the most frequent ${of}`,
+  sum: (of) => `the sum ${of}`,
+  count: (of) => `a count of the records with a value ${of}`,
+  min: (of) => `the lowest value ${of}`,
+  max: (of) => `the highest value ${of}`,
+  avg: (of) => `the average ${of}`,
+  count_distinct: (of) => `the number of different values ${of}`,
+  median: (of) => `the median ${of}`,
+  percentile_cont: (of, percentile) => `percentile ${percentile} ${of}, interpolated between values`,
+  percentile_disc: (of, percentile) => `percentile ${percentile} ${of}, as a value that occurs`,
+  stddev: (of) => `the sample standard deviation ${of}`,
+  variance: (of) => `the sample variance ${of}`,
+  mode: (of) => `the most frequent value ${of}`,
 };
 
 const SIGNS = { "+": "+", "-": "−", "*": "×", "/": "÷" };
 
 function aggregateWords(term: AggregateTerm, locale: string): string {
   const agg = term.declared ?? term.agg;
-  // Aggregates that ship ready-made are named after their measure, and keep no word of the column behind them.
-  const column = term.column ?? term.cell?.column;
-  if (column === undefined || (agg === "count" && (term.addsCounts || !term.column))) return "a count of records";
+  const { column } = term;
+  if (agg === "count" && (term.addsCounts || column === undefined)) return "a count of records";
+  // A lattice keeps no word of the column behind its figures.
+  const of = column === undefined ? "across the records" : `of “${column.replaceAll("_", " ").trim()}”`;
   const percentile = (100 * (term.percentile ?? 0.5)).toLocaleString(locale, { maximumSignificantDigits: 10 });
-  return AGGREGATE_WORDS[agg](`“${column.replaceAll("_", " ").trim()}”`, percentile);
+  return AGGREGATE_WORDS[agg](of, percentile);
 }
 
 function termWords(term: AggregateTerm, dataset: DatasetView, view: View): string {
