@@ -17,11 +17,15 @@ export interface Captured {
   now: Date;
 }
 
-/** The checks of one dataset, and the values to keep for its next refresh. */
+export interface DatasetResults extends CheckResults {
+  /** To keep for the next refresh. */
+  values: LandedValue[];
+}
+
 export async function runChecks(
   { dataset, table, timezone, checks = [] }: Extract,
   { view, extracts, snapshot, evidence, landed, now }: Captured,
-): Promise<CheckResults & { values: LandedValue[] }> {
+): Promise<DatasetResults> {
   const faults = checks.flatMap((check) => evidence.faults.get(check) ?? []);
   if (!isWhole(view, dataset, snapshot)) {
     // A statement over data too large to seed may well need a refresh's time.

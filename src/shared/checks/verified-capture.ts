@@ -10,7 +10,7 @@ import type { Files, Sink } from "../snapshot/store.ts";
 import type { Source } from "../sources/source.ts";
 import type { CheckResults } from "./check.ts";
 import { readLandedValues, writeLandedValues } from "./landed-values.ts";
-import { runChecks } from "./run-checks.ts";
+import { type DatasetResults, runChecks } from "./run-checks.ts";
 import { type Evidence, gatherEvidence } from "./source-evidence.ts";
 import { stockWarnings } from "./stock-warnings.ts";
 
@@ -48,7 +48,7 @@ export async function captureVerified(
 
   const checked = extracts.filter(({ checks }) => checks?.length);
   const landed = earlier && checked.length > 0 ? await readLandedValues(earlier) : [];
-  const results = [];
+  const results: DatasetResults[] = [];
   for (const extract of checked) {
     results.push(await runChecks(extract, { view, extracts, snapshot, evidence, landed, now }));
   }
