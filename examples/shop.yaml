@@ -54,7 +54,6 @@ tiles:
   - { type: chart, title: Orders by channel, chart: line, x: "day:month", series: channel, measure: orders, w: 6 }
   - type: chart
     title: Annual recurring revenue by plan
-    note: As it stood on the first of each month.
     dataset: subscriptions
     chart: line
     x: "day:month"

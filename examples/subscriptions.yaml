@@ -36,5 +36,5 @@ tiles:
   - { type: kpi, measure: subscribers }
   - { type: kpi, measure: per_subscriber }
   - { type: chart, title: ARR by month, chart: line, x: "month:month", series: region, measure: arr, w: 8 }
-  - { type: chart, chart: bar, x: plan, measure: subscribers }
+  - { type: chart, chart: hbar, x: plan, measure: subscribers }
   - { type: table, group: plan, columns: [arr, share, subscribers, per_subscriber] }

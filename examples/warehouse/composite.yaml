@@ -44,7 +44,7 @@ tiles:
   - { type: filter, dimension: plan }
   - { type: kpi, measure: revenue }
   - { type: kpi, measure: customers }
-  - { type: chart, chart: bar, x: plan, measure: customers, w: 4 }
+  - { type: chart, chart: hbar, x: plan, measure: customers, w: 4 }
   - { type: chart, dataset: detail, chart: area, x: "day:month", measure: revenue }
   - type: table
     title: Largest customers

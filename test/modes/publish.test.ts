@@ -143,6 +143,11 @@ describe("a lattice's cells", () => {
     expect(await refused(parts)).toMatchObject([tooMany, { code: "needs_rows" }]);
   });
 
+  test("one that is too large to read whole is still refused for its cells", async () => {
+    const problems = await refused(await lattice([1, 1, 1, 13_000], [1, 1, 1, 1]));
+    expect(problems).toContainEqual(expect.objectContaining(problem("lattice_cells", /at least 104,008 cells/)));
+  });
+
   test("members that were not declared count too: 50,001 cells are refused", async () => {
     expect(await refused(await lattice([2, 6, 2380], [2, 6, 10]))).toMatchObject([
       problem("lattice_cells", /its data holds.*"main" has 50,001 cells.*"d2"/),
@@ -158,6 +163,13 @@ describe("rows", () => {
     expect((await dryRun(split(60_001), 422)).problems).toMatchObject([
       { ...problem("island_rows", /100,001 rows.*100,000.*"b".*60,001.*data: parquet/), path: "/datasets/b" },
     ]);
+  });
+
+  test("served datasets that outgrow their seed are compared by their whole totals", async () => {
+    await shop.sql.unsafe(`create table many as ${sales(100_002)}`);
+    const [all, most] = ["true", "n > 1"].map((kept) => dataset({ sql: `select * from many where ${kept}` }));
+    const { rollups } = await dryRun(specOf({ all, most }, "served"), 200);
+    expect(rollups).toMatchObject([{ datasets: [{ value: 100_002 }, { value: 100_001 }] }]);
   });
 
   test("a cube's rows count, and not its records", async () => {

@@ -18,13 +18,13 @@ export function inFigures(count: number | bigint): string {
 /** Why a lattice over dimensions with so many members is too large, if it is. `found` counts NULL members' cells too. */
 export function tooManyCells(members: [dimension: string, count: number][], found = 0): string | undefined {
   const product = members.reduce((cells, [, count]) => cells * BigInt(count + 1), 1n);
-  const hasNulls = found > product;
-  const cells = hasNulls ? found : product;
+  const isProduct = product >= found;
+  const cells = isProduct ? product : found;
   if (cells <= MAX_LATTICE_CELLS) return undefined;
   const factors = members.map(([key, count]) => `${key} (${inFigures(count)} + 1)`).join(" × ");
   const [largest] = members.toSorted((a, b) => b[1] - a[1])[0];
   return (
-    `${inFigures(cells)} cells, over the limit of ${inFigures(MAX_LATTICE_CELLS)}: ${factors}${hasNulls ? ", and NULL members" : ""}. ` +
+    `${inFigures(cells)} cells, over the limit of ${inFigures(MAX_LATTICE_CELLS)}${isProduct ? `: ${factors}` : ""}. ` +
     `Drop a dimension, give "${largest}" fewer members in the SQL, or say "mode: rows".`
   );
 }
@@ -92,6 +92,7 @@ function checkCells(dataset: DatasetView, tables: DatasetManifest[]): Problem[] 
   const members = dataset.dimensions.map(({ key }): [string, number] => [key, sizeOf(key)]);
   const excess = tooManyCells(members, lattice.rows);
   if (!excess) return [];
-  const message = `With the members that its data holds, the lattice "${dataset.key}" has ${excess}`;
+  const wasCutShort = lattice.sampled || lattice.rows > MAX_ISLAND_ROWS;
+  const message = `With the members that its data holds, the lattice "${dataset.key}" has ${wasCutShort ? "at least " : ""}${excess}`;
   return [{ code: "lattice_cells", path: `/datasets/${dataset.key}/dimensions`, message }];
 }

@@ -35,7 +35,9 @@ export async function checkRowCounts(probe: Probe, compiled: Compiled, seeded: D
     if (rows === 0) {
       refuse("no_rows", "The statement returns no rows. Publish once it has some, or loosen its conditions.");
     } else if (isCapped && (rows === SEED_ROWS || (all ?? 0) > SEED_ROWS)) {
-      refuse("seed_rows", tooManyRows(extract, all));
+      // A lattice of this size is refused for its cells.
+      const isLattice = compiled.view.datasets.some(({ tables }) => tables.lattice === table.table);
+      if (!isLattice) refuse("seed_rows", tooManyRows(extract, all));
     } else if (sampled) {
       const why = rows < SEED_ROWS ? ", since they are wide" : "";
       const message = `Only the first ${inFigures(rows)} rows were checked${why}. The refresh reads and checks them all.`;
