@@ -11,6 +11,8 @@ export interface Case {
   hasDoubles: boolean;
   /** Runs at every size and has its readers' memory measured. The other cases run at the smallest size only. */
   isMain: boolean;
+  /** For data in the file. */
+  mode?: "rows";
 }
 
 export interface Page {
@@ -80,7 +82,7 @@ function page({ hasDay, categories }: Case, name: string, measures: string[]): P
   return { name, queries };
 }
 
-export function specOf({ name, sql, categories, hasDay }: Case, connection: string): object {
+export function specOf({ name, sql, categories, hasDay, mode }: Case, connection: string): object {
   const measures = {
     revenue: { agg: "sum", column: "amount" },
     orders: { agg: "count" },
@@ -98,5 +100,5 @@ export function specOf({ name, sql, categories, hasDay }: Case, connection: stri
     { type: "chart", chart: "bar", x: "channel", series: "device", measure: "revenue" },
     ...["region", "plan"].map((group) => ({ type: "table", group, w: 6 })),
   ];
-  return { title: name, source: { connection }, datasets: { main: { sql, dimensions, measures } }, tiles };
+  return { title: name, source: { connection }, datasets: { main: { sql, mode, dimensions, measures } }, tiles };
 }

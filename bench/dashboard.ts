@@ -28,7 +28,8 @@ export class Dashboard {
   constructor(private readonly stack: Stack) {}
 
   async publish(subject: Case, databaseUrl: string): Promise<void> {
-    await this.call("POST", "/v1/connections", { name: CONNECTION, type: "postgres", url: databaseUrl });
+    const delivery = subject.mode ? "in-file" : "served";
+    await this.call("POST", "/v1/connections", { name: CONNECTION, type: "postgres", url: databaseUrl, delivery });
     await this.call("PUT", PATH, specOf(subject, CONNECTION));
   }
 

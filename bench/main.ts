@@ -7,6 +7,7 @@ import { type Stack, type StackOptions, startStack } from "../test/support/stack
 import { CASES, type Case } from "./cases.ts";
 import { Clicks } from "./clicks.ts";
 import { Dashboard } from "./dashboard.ts";
+import { measureInFile } from "./measure-in-file.ts";
 import { measurePublishMemory, measureReaderMemory } from "./measure-memory.ts";
 import { measureClicks, measureRepeats, measureWeight } from "./measure-reading.ts";
 import { measureRefresh } from "./measure-refresh.ts";
@@ -16,7 +17,7 @@ import type { Trial } from "./trial.ts";
 import { loadDatabase, startWarehouse } from "./warehouse.ts";
 
 const CASE_NAMES = CASES.map(({ name }) => name);
-const MEASUREMENTS = ["clicks", "repeats", "weight", "refresh", "memory"];
+const MEASUREMENTS = ["clicks", "repeats", "weight", "refresh", "memory", "in-file"];
 const READERS = [1, 50];
 const INSPECTED = { inspectorPort: 0 };
 
@@ -36,7 +37,8 @@ if (!template.includes(":rows")) program.error("The generator has no :rows in it
 const report = new Report();
 const warehouse = await startWarehouse();
 try {
-  for (const rows of options.rows) {
+  if (measurements.has("in-file")) await measureInFile(warehouse.url, template, report);
+  for (const rows of [...measurements].some((name) => name !== "in-file") ? options.rows : []) {
     const generator = template.replaceAll(":rows", String(rows));
     console.error(`Preparing ${rows} rows in PostgreSQL`);
     const databaseUrl = await loadDatabase(warehouse.url, generator);
@@ -74,7 +76,7 @@ async function runTrial(trial: Trial): Promise<void> {
       if (measurements.has("clicks")) await measureClicks(trial, link);
       if (measurements.has("repeats") && isMain) await measureRepeats(trial, link);
       if (measurements.has("weight") && name === "narrow") await measureWeight(trial, link);
-      if (measurements.has("refresh")) await measureRefresh(trial, dashboard);
+      if (measurements.has("refresh") && name !== "all-distinct") await measureRefresh(trial, dashboard);
     });
     if (!measurements.has("memory") || !isMain) return;
     for (const readers of READERS) await withStack(INSPECTED, (stack) => measureReaderMemory(trial, stack, readers));

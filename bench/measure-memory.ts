@@ -16,6 +16,7 @@ export async function measurePublishMemory(trial: Trial, stack: Stack): Promise<
     firstRefreshMs = (await timed(() => dashboard.landed())).ms;
   });
   trial.record("Peak memory of a publish and its refresh", {
+    "sql, MB": megabytes(peaks.sql),
     "api, MB": megabytes(peaks.api),
     "refresh, MB": megabytes(peaks.refresh),
     "workerd's RSS growth, MB": megabytes(peaks.rssGrowth),

@@ -92,7 +92,9 @@ export class Dashboard {
     // A window such as `last 7 days` moves at midnight.
     const { filters } = pageContext(this.page.view, this.page.selection, new Date());
     const outdated = snapshot !== this.snapshot || !sameSelection(filters, this.page.filters);
-    if (this.loading || !(outdated || this.retryWhenReachable)) return;
+    // A first run that failed leaves the snapshot as it was, but its tiles are no longer updating.
+    const gaveUp = status.stale && this.isUpdating;
+    if (this.loading || !(outdated || gaveUp || this.retryWhenReachable)) return;
     if (this.data.island !== undefined && snapshot !== this.edition.data.status.snapshot) {
       // Clicks are answered from the old tables meanwhile. If this fails, the next status tries again.
       if (!this.renewing) this.renew().then(() => this.navigate(), console.error);

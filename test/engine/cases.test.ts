@@ -215,6 +215,20 @@ describe("stocks", () => {
     expect((await ask({}, { day: { to: "2026-02-27" }, region: { in: ["eu"] } })).rows).toEqual([{ balance: 15 }]);
   });
 
+  test.each([
+    [["jan", "feb", "mar", "apr"], "apr"],
+    [["2026-04", "2026-03", "2026-02"], "2026-04"],
+    [["9", "10", "11"], "11"],
+    [[2026, 2025], 2026],
+  ])("of the periods %j the latest is %s", async (domains, period) => {
+    const months = rowsOf(
+      "month, balance",
+      domains.map((each) => `(${typeof each === "string" ? `'${each}'` : each}, 1)`).join(),
+    );
+    const ask = await asker(months, { month: { domains } }, { balance: { ...balance, period: "month" } });
+    expect((await ask()).periods).toMatchObject([{ period }]);
+  });
+
   test("with no period to read, only a figure that rolls nothing up is given", async () => {
     const ask = await asker(sql, { region: {} }, { balance });
     expect(await ask()).toMatchObject({ rows: [{ balance: null }], unavailable: [{ measure: "balance" }] });

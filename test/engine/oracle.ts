@@ -67,8 +67,11 @@ export function oracle(sql, { dimensions, measures, mode }, { timezone, week_sta
     if (stock && over_time !== "sum") {
       const own = (some) => passes(Object.fromEntries(Object.entries(some).filter(([name]) => keyOf(name) === period)));
       const bucket = by.find((name) => keyOf(name) === period);
-      conditions.push(`${member(period)} in (select ${over_time === "first" ? "min" : "max"}(${member(period)}) from t
-        where ${own(filters)} and ${own(where)} ${bucket ? `group by ${member(bucket)}` : ""})`);
+      const order = (types[period] === "text" ? position(period) : [member(period)]).map(
+        (each) => `${each} ${over_time === "first" ? "asc" : "desc"}`,
+      );
+      conditions.push(`${member(period)} in (select (array_agg(${member(period)} order by ${order}))[1] from t
+        where ${member(period)} is not null and ${own(filters)} and ${own(where)} ${bucket ? `group by ${member(bucket)}` : ""})`);
     }
     const filtered = `${aggregate} filter (where ${conditions.join(" and ")})`;
     return all ? `(select ${filtered} from t)` : filtered;

@@ -148,8 +148,7 @@ describe("a composite", () => {
         where datname = current_database() and wait_event = 'advisory'`;
       expect(await dashboard.ended()).toMatchObject({ status: "failed" });
       await expect.poll(shown).toContain("did not complete");
-      await page.reload();
-      expect(await shown()).toMatch(/^(?![\s\S]*Updating)[\s\S]*could not be loaded/);
+      await expect.poll(shown).toMatch(/^(?![\s\S]*Updating)[\s\S]*could not be loaded/);
     } finally {
       await Promise.all([open(), browser.close()]);
     }

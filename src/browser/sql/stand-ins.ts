@@ -1,6 +1,5 @@
-import type { DatasetView } from "../../shared/compile/view.ts";
+import { type DatasetView, termsOf } from "../../shared/compile/view.ts";
 import type { RecordColumn } from "../../shared/snapshot/records.ts";
-import { termsOf } from "../../shared/tiles/terms.ts";
 
 /** The columns that measures only count. They ship as ids, which could pass for the source's own numbers. */
 export function standIns({ measures }: DatasetView, columns: RecordColumn[]): string[] {

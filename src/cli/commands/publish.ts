@@ -36,7 +36,8 @@ async function waitUntilLive({ api, terminal }: Client, report: Report, file: Op
   terminal.answer({ ...report, state, last_run: run }, isLive ? [`Ready at ${status.url}`] : []);
   if (isLive) return;
   if (status.version > version) throw new Failure(`Version ${status.version} was published meanwhile, in its place.`);
-  const readers = status.live_version === null ? "no figures" : `version ${status.live_version}`;
+  const beforeAny = state === "ready" ? "only its in-file data" : "no figures";
+  const readers = status.live_version === null ? beforeAny : `version ${status.live_version}`;
   throw new Failure(`Version ${version} of ${slug} is not live. Readers see ${readers}.`);
 }
 

@@ -1,9 +1,8 @@
 import type { AgeCheck, Check } from "../checks/check.ts";
-import { termsOf } from "../engine/aggregates/formula.ts";
 import type { DatasetSpec } from "../spec/dataset-schema.ts";
 import { quote, suggest } from "../spec/suggest.ts";
 import type { Findings } from "./findings.ts";
-import type { DatasetView, MeasureView } from "./view.ts";
+import { type DatasetView, type MeasureView, termsOf } from "./view.ts";
 
 type CheckSpec = NonNullable<DatasetSpec["checks"]>[number];
 

@@ -1,9 +1,8 @@
-import { termsOf } from "../engine/aggregates/formula.ts";
 import { splitGrain } from "../engine/calendar.ts";
 import type { Filter } from "../engine/query.ts";
 import { quote } from "../spec/suggest.ts";
 import { inWords, isAdditive } from "./composable.ts";
-import type { AggregateTerm, DatasetView, Tile } from "./view.ts";
+import { type AggregateTerm, type DatasetView, type Tile, termsOf } from "./view.ts";
 
 /** A place where a figure would need several of a lattice's cells, and its aggregate can't combine them. */
 export interface Gap {

@@ -3,7 +3,7 @@ import { traceStatement } from "../lineage/tracer.ts";
 import { quote } from "../spec/suggest.ts";
 import { type Columns, columnsNamed, KIND_OF } from "./columns.ts";
 import type { Findings } from "./findings.ts";
-import { excerpt } from "./reading-messages.ts";
+import { excerpt, flawMessage } from "./reading-messages.ts";
 import type { Scope } from "./scope.ts";
 
 export interface Result {
@@ -37,10 +37,14 @@ export function addsUpCounts(
   else if (column) {
     const source =
       statement?.traced && trace && "construct" in trace ? `, from ${excerpt(statement, trace.construct)}` : "";
+    const remedy =
+      statement?.traced && trace?.kind === "flawed"
+        ? flawMessage(statement, column.name, trace)
+        : 'If its rows are already counted, say "agg: sum".';
     here.refuse(
       "ambiguous_count",
       `${quote(key)} would count records, but the statement also returns a number column ${quote(column.name)}${source}. ` +
-        'If its rows are already counted, say "agg: sum". To count records, rename the measure or the column.',
+        `${remedy} To count records, rename the measure or the column.`,
     );
   } else if (traces?.extent === "dimensions" || traces?.extent === "whole") {
     here.refuse(

@@ -94,7 +94,7 @@ export function checkReading(
     const fault = "fault" in shape ? shape.fault : `this dataset's mode is ${mode}`;
     atSql.refuse("lattice_shape", shapeMessage(shape.construct, fault, Object.keys(dimensions)));
   }
-  const readsCells = shape !== undefined && "flags" in shape && mode === "lattice";
+  const readsCells = shape !== undefined && mode === "lattice";
 
   const { columns: traces } = tracesOf(statement, Object.values(dimensions));
   const unread = new Set(statement.columns.map(({ name }) => name));

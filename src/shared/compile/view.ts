@@ -81,6 +81,11 @@ export interface MeasureView {
 export type Formula =
   AggregateTerm | { op: "number"; value: number } | { op: "+" | "-" | "*" | "/"; left: Formula; right: Formula };
 
+export function termsOf(formula: Formula): AggregateTerm[] {
+  if (formula.op === "number") return [];
+  return formula.op === "aggregate" ? [formula] : [...termsOf(formula.left), ...termsOf(formula.right)];
+}
+
 export interface AggregateTerm {
   op: "aggregate";
   agg: Aggregate;

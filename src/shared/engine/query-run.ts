@@ -1,8 +1,8 @@
-import type { AggregateTerm, MeasureView, Weekday } from "../compile/view.ts";
+import { type AggregateTerm, type MeasureView, termsOf, type Weekday } from "../compile/view.ts";
 import type { Dataset } from "../snapshot/dataset.ts";
 import { aggregate, isAdditive, type ScopedTerm, slotBytes } from "./aggregates/aggregate.ts";
 import type { Figures } from "./aggregates/figures.ts";
-import { formulaFigures, termsOf } from "./aggregates/formula.ts";
+import { formulaFigures } from "./aggregates/formula.ts";
 import type { Meter } from "./budgets.ts";
 import { type Axis, axisOf, keySpace } from "./groups/axis.ts";
 import { DenseGrouping } from "./groups/dense.ts";

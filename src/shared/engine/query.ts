@@ -42,6 +42,8 @@ export interface Result {
   other?: Record<string, Value>;
   ignored_filters?: string[];
   unavailable?: { measure: string; reason: string }[];
+  /** The figure of `sort` is unavailable for some groups, so the order is no true ranking. */
+  unranked?: true;
   /** The period that each stock read, where it is the same for all rows. Null: none passes the filters. */
   periods?: { measure: string; dimension: string; period: Value }[];
   /** The dataset's first data is still on its way, so there are no rows. */

@@ -1,4 +1,4 @@
-import { type AggregateTerm, flagOf } from "../compile/view.ts";
+import { type AggregateTerm, type DimensionView, flagOf } from "../compile/view.ts";
 import type { Dataset } from "../snapshot/dataset.ts";
 import type { ScopedTerm } from "./aggregates/aggregate.ts";
 import { type Figures, orZero, withheld } from "./aggregates/figures.ts";
@@ -100,7 +100,8 @@ export class Readings {
       reason = REASONS.severalInstants;
     } else {
       const axis = axes.find(({ dimension }) => dimension === period);
-      const found = await this.scopes.atPeriod(scope, period, stock.reads, axis);
+      const declared = plan.dataset.dimensions.find(({ key }) => key === period) as DimensionView;
+      const found = await this.scopes.atPeriod(scope, declared, stock.reads, axis);
       scope = found.scope;
       if (axis) otherReason = REASONS.otherPeriods;
       else read = { dimension: period, period: found.period };

@@ -47,6 +47,7 @@ export async function resultOf({
   const result: Result = { rows, total_rows: totalGroups };
   if (other) result.other = withFigures({}, groups.length);
   if (ignoredFilters.length > 0) result.ignored_filters = ignoredFilters;
+  if (unranked) result.unranked = true;
   if (unavailable.size > 0) result.unavailable = Array.from(unavailable, ([measure, reason]) => ({ measure, reason }));
   const periods = measures.flatMap(({ key, periods: read }) => read.map((period) => ({ measure: key, ...period })));
   // Both sides of a ratio often read the same period.

@@ -1,10 +1,11 @@
-import type { Stock, Weekday } from "../compile/view.ts";
+import type { DimensionView, Stock, Weekday } from "../compile/view.ts";
 import type { Dataset } from "../snapshot/dataset.ts";
 import type { Dictionary } from "../snapshot/dictionary.ts";
 import { memberText, memberValue } from "../snapshot/members.ts";
 import { type Meter, WORK_PER_MEMBER } from "./budgets.ts";
 import { addBuckets, bucketStart, isDay } from "./calendar.ts";
-import type { Axis } from "./groups/axis.ts";
+import { type Axis, axisOf } from "./groups/axis.ts";
+import { choosePeriods, followsDomains } from "./periods.ts";
 import { type Condition, restricts } from "./plan.ts";
 import type { Filter, Value } from "./query.ts";
 import type { Matcher, Scope } from "./scan/visit.ts";
@@ -72,10 +73,11 @@ export class Scopes {
    */
   async atPeriod(
     scope: Scope,
-    dimension: string,
+    period: DimensionView,
     reads: Stock["reads"],
     axis?: Axis,
   ): Promise<{ scope: Scope; period: Value }> {
+    const dimension = period.key;
     const known = this.periods.find(
       (each) => each.within === scope && each.dimension === dimension && each.reads === reads && each.axis === axis,
     );
@@ -85,16 +87,16 @@ export class Scopes {
     this.meter.chargeWork(size);
     const own = matchers.filter((matcher) => matcher.dimension === dimension);
     const bits = this.newBits(size);
+    const { position } = await axisOf(
+      data,
+      { dimension: followsDomains(period) ? period : { ...period, domains: [] } },
+      this.weekStart,
+    );
     let chosen = Number.NaN;
-    let chosenBucket = -1;
-    for (let step = 0; step < size && (axis || chosenBucket < 0); step++) {
-      const id = reads === "last" ? size - 1 - step : step;
-      const bucket = axis ? (axis.buckets?.[id] ?? id) : 0;
-      if (bucket === chosenBucket || !own.every((matcher) => (matcher.bits[id >> 5] >> id) & 1)) continue;
+    choosePeriods(size, own, { reads, position, axis }, (id) => {
       bits[id >> 5] |= 1 << id;
       chosen = id;
-      chosenBucket = bucket;
-    }
+    });
     const text = (await data.dictionary(dimension).texts([chosen])).get(chosen);
     const narrowed = {
       data,

@@ -6,7 +6,6 @@ import {
   firstFault,
   flawed,
   isGroupPart,
-  type PartialTrace,
   RECORD,
   type Trace,
 } from "./trace.ts";
@@ -36,8 +35,7 @@ export function aggregate(call: Call, args: Trace[], grouping: Grouping, written
   if (agg === "count" && (isDistinct || grouping.countsDistinct)) {
     return { ...flawed("distinct", span, extent), equals: { agg: "count_distinct", of: call.args[0]?.span } };
   }
-  if (isDistinct && !(COLLECTORS.test(name) && extent === "entity" && name === "string_agg"))
-    return flawed("distinct", span, extent);
+  if (isDistinct && name !== "string_agg") return flawed("distinct", span, extent);
   const covers = { records: `${written} ${grouping.rows}`, keys };
   if (agg === "count") return { kind: "partial", extent, agg, construct: span, covers };
   if (fault) return { ...fault, extent };
@@ -59,7 +57,7 @@ export function aggregate(call: Call, args: Trace[], grouping: Grouping, written
     return { ...flawed("statistic", span, extent), equals: args.some(isGroupPart) ? undefined : statisticOf(call) };
   }
   if (args.some(isGroupPart)) return flawed("nested", span, extent);
-  if (agg) return { kind: "partial", extent, agg, construct: span, covers } satisfies PartialTrace;
+  if (agg) return { kind: "partial", extent, agg, construct: span, covers };
   return COLLECTORS.test(name) && extent === "entity"
     ? { kind: "plain", extent }
     : flawed("unknown_aggregate", span, extent);

@@ -17,6 +17,8 @@ export interface Entry {
 export interface Names {
   entries: Entry[];
   fields: Field[];
+  /** Made at the first look-up. */
+  byName?: Map<string, Field>;
 }
 
 /** One of the nested scopes in which a name is looked up. */
@@ -27,6 +29,15 @@ export interface Level {
 }
 
 const SYSTEM_COLUMNS = new Set(["ctid", "tableoid", "xmin", "xmax", "cmin", "cmax"]);
+
+export function fieldNamed(names: Names, name: string): Field | undefined {
+  names.byName ??= new Map(names.fields.toReversed().map((field) => [field.name, field]));
+  return names.byName.get(name);
+}
+
+export function sideBySide(a: Names | undefined, b: Names): Names {
+  return { entries: (a?.entries ?? []).concat(b.entries), fields: (a?.fields ?? []).concat(b.fields) };
+}
 
 function findEntry(innermost: Level | undefined, qualifier: string[]): Entry | undefined {
   for (let level = innermost; level; level = level.outer) {
@@ -55,7 +66,7 @@ export function findField(
   }
   const entries: Entry[] = [];
   for (let level = innermost; level; level = level.outer) {
-    const field = level.names?.fields.find((field) => field.name === name);
+    const field = level.names && fieldNamed(level.names, name);
     if (field) return field.sources;
     entries.push(...(level.names?.entries ?? []));
   }

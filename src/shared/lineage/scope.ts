@@ -1,6 +1,16 @@
 import { type Catalog, tableKey } from "./catalog.ts";
 import { MAX_COLUMNS, MAX_DEPTH, TOO_DEEP } from "./limits.ts";
-import { type Entry, type Field, findField, joinFields, type Level, type Names, starFields } from "./names.ts";
+import {
+  type Entry,
+  type Field,
+  fieldNamed,
+  findField,
+  joinFields,
+  type Level,
+  type Names,
+  sideBySide,
+  starFields,
+} from "./names.ts";
 import type { ColumnSource, Relation } from "./relation.ts";
 import {
   type ColumnReference,
@@ -97,6 +107,12 @@ export class Scope {
     return writtenKeys(select).map((key) => this.groupKeys.get(key) ?? key);
   }
 
+  /** The keys of DISTINCT or DISTINCT ON, resolved as those of GROUP BY are. */
+  distinctKeysOf(select: Select): Expression[] {
+    if (Array.isArray(select.distinct)) return select.distinct.map((key) => this.groupKeys.get(key) ?? key);
+    return select.distinct ? this.outputsOf(select).map(({ value }) => value) : [];
+  }
+
   usingOf(join: Join): UsingColumn[] {
     return this.usings.get(join) ?? [];
   }
@@ -143,13 +159,9 @@ export class Scope {
   }
 
   private bindSelect(select: Select, outer: Level | undefined): void {
-    const names: Names = { entries: [], fields: [] };
+    let names: Names = { entries: [], fields: [] };
+    for (const item of select.from) names = sideBySide(names, this.bindFromItem(item, select, { outer, names }));
     const level: Level = { outer, names };
-    for (const item of select.from) {
-      const { entries, fields } = this.bindFromItem(item, select, level);
-      names.entries = names.entries.concat(entries);
-      names.fields = names.fields.concat(fields);
-    }
 
     const outputs = select.targets.flatMap((target): Output[] => {
       if (target.kind === "star") return starFields(level, target.qualifier).map((field) => this.outputOf(field));
@@ -162,24 +174,16 @@ export class Scope {
       outputs.map(({ name }) => name),
     );
 
+    const bindKey = (key: Expression, output: Output | undefined): void => {
+      if (output) this.groupKeys.set(key, output.value);
+      else this.bindExpression(key, level);
+    };
+    // GROUP BY prefers a table's column to an alias, and DISTINCT ON the other way round.
     for (const key of writtenKeys(select)) {
-      const isInput = key.kind === "column" && names.fields.some(({ name }) => name === key.name);
-      const output = isInput ? undefined : outputNamedBy(key, outputs);
-      if (output) this.groupKeys.set(key, output.value);
-      else this.bindExpression(key, level);
+      bindKey(key, key.kind === "column" && fieldNamed(names, key.name) ? undefined : outputNamedBy(key, outputs));
     }
-    for (const key of Array.isArray(select.distinct) ? select.distinct : []) {
-      const output = outputNamedBy(key, outputs);
-      if (output) this.groupKeys.set(key, output.value);
-      else this.bindExpression(key, level);
-    }
+    for (const key of Array.isArray(select.distinct) ? select.distinct : []) bindKey(key, outputNamedBy(key, outputs));
     for (const condition of [select.where, select.having]) if (condition) this.bindExpression(condition, level);
-  }
-
-  /** The keys of DISTINCT or DISTINCT ON, resolved as those of GROUP BY are. */
-  distinctKeysOf(select: Select): Expression[] {
-    if (Array.isArray(select.distinct)) return select.distinct.map((key) => this.groupKeys.get(key) ?? key);
-    return select.distinct ? this.outputsOf(select).map(({ value }) => value) : [];
   }
 
   private outputOf({ name, sources }: Field): Output {
@@ -239,10 +243,7 @@ export class Scope {
 
   private bindJoin(join: Join, select: Select, before: Level): Names {
     const left = this.bindFromItem(join.left, select, before);
-    const beside = (a: Names | undefined, b: Names): Level => ({
-      outer: before.outer,
-      names: { entries: [...(a?.entries ?? []), ...b.entries], fields: [...(a?.fields ?? []), ...b.fields] },
-    });
+    const beside = (a: Names | undefined, b: Names): Level => ({ outer: before.outer, names: sideBySide(a, b) });
     const right = this.bindFromItem(join.right, select, beside(before.names, left));
     if (join.on) this.bindExpression(join.on, beside(left, right));
 

@@ -13,7 +13,7 @@ export interface ChunkValues {
 }
 
 /** Keeps a leading U+FEFF, which is part of the value. */
-export const utf8: TextDecoder = new TextDecoder("utf-8", { ignoreBOM: true, fatal: false });
+export const utf8: { decode(bytes: Uint8Array): string } = new TextDecoder("utf-8", { ignoreBOM: true, fatal: false });
 
 export function viewOf(bytes: Uint8Array): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);

@@ -3,6 +3,7 @@ import type { DatabaseEnv } from "../db/connections.ts";
 
 export interface ControlEnv extends DatabaseEnv {
   DASHBOARD: DurableObjectNamespace;
+  SNAPSHOTS: R2Bucket;
   SQL: Fetcher;
 }
 

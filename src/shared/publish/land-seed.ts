@@ -10,12 +10,6 @@ import { r2Sink } from "../storage/r2-sink.ts";
 import type { CheckedSpec } from "./check.ts";
 import type { ControlEnv } from "./context.ts";
 
-declare module "./context.ts" {
-  interface ControlEnv {
-    SNAPSHOTS: R2Bucket;
-  }
-}
-
 export type Seed = NonNullable<CheckedSpec["seed"]>;
 
 export function describeSeed(extracts: Extract[]): Pick<SeedOffer, "whole" | "limitsChange"> {

@@ -1,8 +1,7 @@
 import { isWhole, readTotals, type Total } from "../checks/figures.ts";
 import type { Extract } from "../compile/extract.ts";
 import { ship } from "../compile/shipping.ts";
-import type { DatasetView, View } from "../compile/view.ts";
-import { termsOf } from "../engine/aggregates/formula.ts";
+import { type DatasetView, termsOf, type View } from "../compile/view.ts";
 import { splitGrain } from "../engine/calendar.ts";
 import { Refusal } from "../problems.ts";
 import { captureSnapshot } from "../snapshot/capture.ts";

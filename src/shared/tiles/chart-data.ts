@@ -93,7 +93,7 @@ function colorsOf(members: Value[], { domains = [] }: Field): number[] {
 
 export function chartData(tile: ChartTile, results: Result[], page: PageContext): ChartData {
   const { view } = page;
-  const { axis, ranking, pairs, series: seriesList, otherBySeries } = chartResults(tile, results, page);
+  const { axis, pairs, series: seriesList, otherBySeries } = chartResults(results);
   const x = fieldOf(view, tile.x, tile.dataset);
   const measures = tile.measures.map((key) => measureOf(view, key, tile.dataset));
   const timeAxis = hasTimeAxis(tile, view);
@@ -148,8 +148,8 @@ export function chartData(tile: ChartTile, results: Result[], page: PageContext)
   const end = tile.sort && (tile.sort === "value-desc" ? "top" : "bottom");
   const cut = cutNote(axis, timeAxis ? "latest" : (end ?? "first"), view.locale);
   const [first] = measures;
-  const unranked = tile.sort !== undefined && isUnavailable(ranking, first.key);
-  const seriesUnranked = seriesList && isUnavailable(seriesList, first.key);
+  const { unranked } = axis;
+  const seriesUnranked = seriesList?.unranked;
   const seriesCut = seriesList && cutNote(seriesList, seriesUnranked ? "first" : "top", view.locale);
   const notes = [
     cut && `${cut}.`,

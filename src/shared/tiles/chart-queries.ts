@@ -2,9 +2,8 @@ import type { ChartTile, View } from "../compile/view.ts";
 import { MAX_LIMIT } from "../engine/budgets.ts";
 import { splitGrain } from "../engine/calendar.ts";
 import type { Filter, Filters, Query, Result, Value } from "../engine/query.ts";
-import { datasetOf, fieldOf } from "./fields.ts";
+import { fieldOf } from "./fields.ts";
 import { isCut } from "./markup.ts";
-import { rankingProbe } from "./ranking.ts";
 import { chosenMembers, entryOf, hasFilterTile } from "./selection.ts";
 import type { PageContext } from "./tile.ts";
 
@@ -13,27 +12,23 @@ export const MAX_SERIES = 10;
 export const MAX_PERIODS = MAX_LIMIT;
 const DEFAULT_LIMITS = { bar: 60, hbar: 30, line: 1000, area: 1000 };
 
-/** The results of a chart, in the order of its queries. All but the first two belong to a chart with a series. */
+/** The results of a chart, in the order of its queries. All but the first belong to a chart with a series. */
 export interface ChartResults {
   axis: Result;
-  /** Says whether the axis could be ranked. It is the axis itself, unless a `rankingProbe` was asked. */
-  ranking: Result;
   pairs?: Result;
   series?: Result;
   otherBySeries?: Result;
 }
 
-export function chartResults(tile: ChartTile, [axis, ...rest]: Result[], page: PageContext): ChartResults {
-  const isProbed = axisQueries(tile, page).length > 1;
-  const [ranking, pairs, inOrder, largest, ...later] = isProbed ? rest : [axis, ...rest];
-  if (!pairs) return { axis, ranking };
+export function chartResults([axis, pairs, inOrder, largest, ...later]: Result[]): ChartResults {
+  if (!pairs) return { axis };
   const series = isCut(inOrder) ? largest : inOrder;
   const otherBySeries = axis.other && later.shift();
-  if (later.length === 0) return { axis, ranking, pairs, series, otherBySeries };
+  if (later.length === 0) return { axis, pairs, series, otherBySeries };
   const rows = later.flatMap((part) => part.rows);
   const total_rows = later.reduce((count, part) => count + part.total_rows, 0);
   const unavailable = later.flatMap((part) => part.unavailable ?? []);
-  return { axis, ranking, pairs: { rows, total_rows, unavailable }, series, otherBySeries };
+  return { axis, pairs: { rows, total_rows, unavailable }, series, otherBySeries };
 }
 
 /** Dates in the calendar's order, as against ranked by value. */
@@ -62,25 +57,24 @@ function ownFilters(tile: ChartTile, page: PageContext): Filters | undefined {
   return amended(page.filters, tile.x, ({ in: _lifted, ...rest }) => rest);
 }
 
-function axisQueries(tile: ChartTile, page: PageContext): Query[] {
+function axisQuery(tile: ChartTile, page: PageContext): Query {
   const { dataset, x, measures, other } = tile;
   const timeAxis = hasTimeAxis(tile, page.view);
   const limit = tile.limit ?? (timeAxis && tile.chart !== "hbar" ? MAX_PERIODS : DEFAULT_LIMITS[tile.chart]);
   const byValue = tile.sort && `${measures[0]}:${tile.sort === "value-asc" ? "asc" : "desc"}`;
   // Newest first, so that a limit keeps the latest periods.
   const sort = timeAxis ? `${x}:desc` : byValue;
-  const axis = { dataset, measures, filters: ownFilters(tile, page), by: [x], sort, limit, other };
-  return [axis, ...rankingProbe(axis, datasetOf(page.view, dataset))];
+  return { dataset, measures, filters: ownFilters(tile, page), by: [x], sort, limit, other };
 }
 
 export function chartQueries(tile: ChartTile, page: PageContext): Query[] {
   const { dataset, x, measures, series } = tile;
-  const ofAxis = axisQueries(tile, page);
-  if (!series) return ofAxis;
-  const [{ filters, sort }] = ofAxis;
+  const axis = axisQuery(tile, page);
+  if (!series) return [axis];
+  const { filters, sort } = axis;
   const base = { dataset, measures, filters };
   return [
-    ...ofAxis,
+    axis,
     { ...base, by: [x, series], sort },
     { ...base, by: [series], measures: [], limit: MAX_SERIES },
     { ...base, by: [series], sort: `${measures[0]}:desc`, limit: MAX_SERIES },
@@ -89,7 +83,7 @@ export function chartQueries(tile: ChartTile, page: PageContext): Query[] {
 
 /** Other by series, and the pairs on show if all pairs didn't fit in one result. Both need to know what is shown. */
 export function chartFollowUp(tile: ChartTile, results: Result[], page: PageContext): Query[] {
-  const { axis, pairs, series } = chartResults(tile, results, page);
+  const { axis, pairs, series } = chartResults(results);
   const { dataset, measures, x, series: split } = tile;
   if (!split || !pairs || !series) return [];
   const members = (result: Result, name: string): Value[] => result.rows.map((row) => row[splitGrain(name).key]);

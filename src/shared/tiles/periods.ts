@@ -1,8 +1,7 @@
-import type { MeasureView, View } from "../compile/view.ts";
+import { type MeasureView, termsOf, type View } from "../compile/view.ts";
 import type { Result } from "../engine/query.ts";
 import { fieldOf } from "./fields.ts";
 import { memberFormatter } from "./format.ts";
-import { termsOf } from "./terms.ts";
 
 /** `as of Dec 31, 2026`, where all of a result's figures for a stock read one period. */
 export function asOf(measure: string, result: Result | undefined, dataset: string, view: View): string | undefined {

@@ -1,8 +1,7 @@
 import { html } from "hono/html";
 import type { DatasetView, MeasureView } from "../compile/view.ts";
-import type { Query, Result } from "../engine/query.ts";
+import type { Result } from "../engine/query.ts";
 import { NO_FIGURE } from "./format.ts";
-import { termsOf } from "./terms.ts";
 import type { Html } from "./tile.ts";
 
 export function isUnavailable(result: Result, measure: string): boolean {
@@ -12,16 +11,6 @@ export function isUnavailable(result: Result, measure: string): boolean {
 /** The measure that a query is sorted by, if it is. */
 export function rankingMeasure(sort: string | undefined, dataset: DatasetView): MeasureView | undefined {
   return dataset.measures.find(({ key }) => key === sort?.split(":")[0]);
-}
-
-/**
- * A result says that a measure is unavailable, but not whether for a group, which spoils the ranking, or only for
- * Other, which does not. Where either can happen, this query tells them apart.
- */
-export function rankingProbe(query: Query, dataset: DatasetView): Query[] {
-  const measure = query.other ? rankingMeasure(query.sort, dataset) : undefined;
-  const inDoubt = measure && (!dataset.tables.rows || termsOf(measure.formula).some(({ stock }) => stock));
-  return inDoubt ? [{ ...query, measures: [], limit: 1, other: false }] : [];
 }
 
 /** Stands for a cut list that could not be ranked. Under a title such as "Top 10", any ten would pass for those. */

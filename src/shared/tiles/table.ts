@@ -5,7 +5,7 @@ import { aboutButton } from "./about/button.ts";
 import { datasetOf, fieldLabel, fieldOf, measureOf } from "./fields.ts";
 import { figureFormatter, memberFormatter, OTHER } from "./format.ts";
 import { cutNote, figureCell, isCut, NO_RECORDS, notes } from "./markup.ts";
-import { isUnavailable, noRanking, rankingMeasure, rankingProbe, unrankedNote } from "./ranking.ts";
+import { noRanking, rankingMeasure, unrankedNote } from "./ranking.ts";
 import type { Html, TileKind } from "./tile.ts";
 
 const DEFAULT_LIMIT = 500;
@@ -22,18 +22,17 @@ function title(tile: TableTile, view: View): string {
 export const table: TileKind<TableTile> = {
   title,
 
-  queries({ dataset, by, measures, sort, limit = DEFAULT_LIMIT, other }, { view }) {
+  queries({ dataset, by, measures, sort, limit = DEFAULT_LIMIT, other }) {
     if (by.length === 0) return [{ dataset, measures }];
     const rows: Query = { dataset, by, measures, sort, limit, other };
     const total = measures.length > 0 ? [{ dataset, measures }] : [];
-    return [rows, ...total, ...rankingProbe(rows, datasetOf(view, dataset))];
+    return [rows, ...total];
   },
 
-  body(tile, [result, ...rest], { view }) {
-    const [total, probe = result] = tile.measures.length > 0 ? rest : [undefined, ...rest];
+  body(tile, [result, total], { view }) {
     if (result.rows.length === 0) return NO_RECORDS;
     const ranking = rankingMeasure(tile.sort, datasetOf(view, tile.dataset));
-    const unranked = tile.by.length > 0 && ranking && isUnavailable(probe, ranking.key) ? ranking.label : undefined;
+    const unranked = result.unranked ? ranking?.label : undefined;
     if (unranked !== undefined && isCut(result)) return noRanking(unranked);
     const fields = tile.by.map((name) => fieldOf(view, name, tile.dataset));
     const measures = tile.measures.map((key) => measureOf(view, key, tile.dataset));

@@ -1,11 +1,11 @@
 import { OpenAPIHono, z } from "@hono/zod-openapi";
 import { HTTPException } from "hono/http-exception";
 import { explainDatabaseError } from "../../shared/db/client.ts";
+import { drainUnreadBody } from "../../shared/http/body.ts";
 import { problemResponse } from "../../shared/http/errors.ts";
 import { refusal } from "../../shared/problems.ts";
 import { specSchema } from "../../shared/spec/schema.ts";
 import { authenticate } from "./authenticate.ts";
-import { drainUnreadBody } from "./bodies.ts";
 import { connectionRoutes } from "./connections.ts";
 import { dashboardRoutes } from "./dashboards.ts";
 import type { ApiEnv } from "./env.ts";

@@ -3,8 +3,6 @@ import type { SpecText } from "../../shared/db/dashboards.ts";
 import { readBody } from "../../shared/http/body.ts";
 import { refusal } from "../../shared/problems.ts";
 
-export { drainUnreadBody } from "../../shared/http/body.ts";
-
 const MAX_SPEC_BYTES = 5 * 2 ** 20;
 const MAX_JSON_BYTES = 16 * 2 ** 10;
 

@@ -6,11 +6,6 @@ type Operator = "+" | "-" | "*" | "/";
 
 const EXACTLY = { "+": add, "-": subtract, "*": multiply };
 
-export function termsOf(formula: Formula): AggregateTerm[] {
-  if (formula.op === "aggregate") return [formula];
-  return formula.op === "number" ? [] : [...termsOf(formula.left), ...termsOf(formula.right)];
-}
-
 /** Exact where both sides are, so that a divisor such as 0.3 - 0.1 - 0.2 is zero and not nearly zero. */
 function combine(operator: Operator, left: Quantity, right: Quantity): Quantity {
   if (left === null || right === null) return null;

@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import type { DatasetView, MeasureView, PassedCheck } from "../../compile/view.ts";
+import { type DatasetView, type MeasureView, type PassedCheck, termsOf } from "../../compile/view.ts";
 import type { Result } from "../../engine/query.ts";
 import { periodsRead } from "../caveats.ts";
 import { isComparing } from "../chart-queries.ts";
@@ -7,7 +7,6 @@ import { datasetOf, fieldLabel, fieldOf, findField, measureOf } from "../fields.
 import { type FigureTile, groupingOf, measuresOf } from "../figure-tile.ts";
 import { describeChoice } from "../filter.ts";
 import { formatMoment } from "../format.ts";
-import { termsOf } from "../terms.ts";
 import type { Html, PageContext } from "../tile.ts";
 import { capitalised } from "../words.ts";
 import { definitionOf, measureBehind } from "./definition.ts";

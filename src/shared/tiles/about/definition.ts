@@ -1,8 +1,15 @@
-import type { Aggregate, AggregateTerm, DatasetView, Formula, MeasureView, View } from "../../compile/view.ts";
+import {
+  type Aggregate,
+  type AggregateTerm,
+  type DatasetView,
+  type Formula,
+  type MeasureView,
+  termsOf,
+  type View,
+} from "../../compile/view.ts";
 import { fieldLabel, fieldOf } from "../fields.ts";
 import { describeFilter } from "../filter.ts";
 import { memberFormatter } from "../format.ts";
-import { termsOf } from "../terms.ts";
 import { capitalised } from "../words.ts";
 
 const AGGREGATE_WORDS: Record<Aggregate, (of: string, percentile: string) => string> = {
