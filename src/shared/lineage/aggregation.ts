@@ -1,4 +1,5 @@
 import { COLLECTORS, isPositional, PARTIALS, STATISTICS } from "./functions.ts";
+import type { Relation } from "./scope.ts";
 import {
   type Extent,
   extentOfAll,
@@ -21,6 +22,8 @@ export interface Grouping {
   readsAll: boolean;
   /** Its rows are distinct values of one column within each group, so that to count them is a distinct count. */
   countsDistinct: boolean;
+  /** The relations of which each group has all the earlier rows. */
+  accumulated: Set<Relation>;
 }
 
 /** What an aggregate makes of its arguments. `written` is its text, less any difference in spacing or case. */

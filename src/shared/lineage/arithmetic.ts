@@ -1,4 +1,5 @@
 import {
+  addsUp,
   constant,
   extentOfAll,
   firstFault,
@@ -70,10 +71,6 @@ export function either(span: Span, choices: Trace[]): Trace {
   if (parts.every(addsUp)) return figures.every(isCount) ? merged : { ...merged, agg: "sum" };
   if (parts.every(({ agg }) => agg === merged.agg)) return merged;
   return extent === "entity" ? { kind: "plain", extent } : flawed("mixed", span, extent);
-}
-
-function addsUp(trace: Trace): boolean {
-  return trace.kind === "partial" && (trace.agg === "sum" || trace.agg === "count");
 }
 
 function isCount(trace: Trace): boolean {

@@ -2,53 +2,78 @@
 import { tableKey } from "./catalog.ts";
 import type { TracedStatement } from "./facts.ts";
 import { isAggregate } from "./functions.ts";
-import type { ColumnSource } from "./scope.ts";
-import { isGrouped, stepInto } from "./structure.ts";
-import type { Flaw, Trace } from "./trace.ts";
-import { conjunctsOf, type Expression, partsOf, type Query, type Select } from "./tree.ts";
+import type { ColumnSource, Relation, Scope } from "./scope.ts";
+import { isGrouped } from "./structure.ts";
+import { addsUp, type Flaw, type Trace } from "./trace.ts";
+import { conjunctsOf, type Expression, itemsOf, partsOf, type Query, type Select } from "./tree.ts";
 
 /** `count(*) from (select distinct region, customer_id ...) group by region` */
 export function countsDistinct(select: Select, statement: TracedStatement): boolean {
-  const { scope, catalog } = statement;
+  const { scope } = statement;
   const relations = scope.relationsOf(select);
-  const inner = relations[0]?.query;
-  if (relations.length !== 1 || inner?.kind !== "select") return false;
-  const values = scope.outputsOf(inner).map(({ value }) => value);
-  const onlyGroups = inner.groupBy.length > 0 && !values.flatMap(partsOf).some((part) => isAggregate(part, catalog));
-  if (inner.distinct !== true && !onlyGroups) return false;
-  const keys = new Set(scope.groupKeysOf(select).map((key) => stepInto(key, scope)?.value));
-  return !keys.has(undefined) && values.filter((value) => !keys.has(value)).length === 1;
+  const [{ query, columns = [] } = {}] = relations;
+  if (relations.length !== 1 || !query || !onlyRemovesRepeats(query, statement)) return false;
+  const keys = new Set(scope.groupKeysOf(select).map((key) => sourceOf(key, scope)?.index));
+  return !keys.has(undefined) && columns.length - keys.size === 1;
+}
+
+function onlyRemovesRepeats(query: Query, { scope, catalog }: TracedStatement): boolean {
+  if (query.kind !== "select") return query.kind === "set" && !query.all;
+  const parts = scope.outputsOf(query).flatMap(({ value }) => partsOf(value));
+  return query.distinct === true || (query.groupBy.length > 0 && !parts.some((part) => isAggregate(part, catalog)));
+}
+
+function sourceOf(expression: Expression, scope: Scope): ColumnSource | undefined {
+  return expression.kind === "column" ? scope.sourcesOf(expression)[0] : undefined;
+}
+
+/** Of two relations' columns. `isSelf`: they are one column of one table, read twice. */
+interface Comparison {
+  sides: ColumnSource[];
+  isSelf: boolean;
+  isOrdering: boolean;
+}
+
+function comparisonsIn(query: Query, scope: Scope): Comparison[] {
+  if (query.kind !== "select") return [];
+  const tableOf = ({ relation: { query, item } }: ColumnSource): unknown =>
+    query ?? (item.kind === "table" ? tableKey(item.name) : item);
+  const joins = query.from.flatMap(itemsOf).filter((item) => item.kind === "join");
+  return [query.where, ...joins.map(({ on }) => on)].flatMap(conjunctsOf).flatMap((condition) => {
+    if (condition.kind !== "operation" || condition.args.length !== 2) return [];
+    const [a, b] = condition.args.map((side) => sourceOf(side, scope));
+    if (!a || !b || a.relation === b.relation) return [];
+    const isSelf = tableOf(a) === tableOf(b) && a.index === b.index;
+    return { sides: [a, b], isSelf, isOrdering: /^[<>]=?$/.test(condition.operator) };
+  });
 }
 
 /** A subquery that compares a column with itself in the outer row is a window: a running total, or a partition's. */
 export function correlationFlaw(inner: Query, outer: Select, statement: TracedStatement): Flaw | undefined {
-  const { scope } = statement;
-  const sourceOf = (side: Expression): ColumnSource | undefined =>
-    side.kind === "column" ? scope.sourcesOf(side)[0] : undefined;
-  const tableOf = ({ relation: { query, item } }: ColumnSource): unknown =>
-    query ?? (item.kind === "table" ? tableKey(item.name) : item);
-
-  const comparisons = conjunctsOf(inner.kind === "select" ? inner.where : undefined).flatMap((condition) => {
-    if (condition.kind !== "operation" || condition.args.length !== 2) return [];
-    const sides = condition.args.map(sourceOf);
-    const own = sides.find((side) => side?.relation.select === inner);
-    const other = sides.find((side) => side?.relation.select === outer);
-    if (!own || !other) return [];
-    const isSelf = tableOf(own) === tableOf(other) && own.index === other.index;
-    return { operator: condition.operator, isSelf };
-  });
-  if (comparisons.some(({ operator, isSelf }) => isSelf && /^[<>]=?$/.test(operator))) return "running_total";
+  const comparisons = comparisonsIn(inner, statement.scope).filter(({ sides }) =>
+    sides.some(({ relation }) => relation.select === outer),
+  );
+  if (comparisons.some(({ isSelf, isOrdering }) => isSelf && isOrdering)) return "running_total";
   const isPartition = comparisons.length > 0 && comparisons.every(({ isSelf }) => isSelf);
   return isPartition && !outer.distinct && !isGrouped(outer, statement) ? "repeated" : undefined;
+}
+
+/** In `a join b on b.month <= a.month group by a.month`, where both are one table, a sum over `b` is a running total. */
+export function accumulatedIn(select: Select, scope: Scope): Set<Relation> {
+  const keys = scope.groupKeysOf(select).flatMap((key) => sourceOf(key, scope) ?? []);
+  const isKey = (side: ColumnSource): boolean =>
+    keys.some((key) => key.relation === side.relation && key.index === side.index);
+  const joined = comparisonsIn(select, scope).filter(
+    ({ sides, isSelf, isOrdering }) => isSelf && isOrdering && sides.some(isKey),
+  );
+  return new Set(joined.flatMap(({ sides }) => sides.filter((side) => !isKey(side)).map(({ relation }) => relation)));
 }
 
 /** The branch of a union that adds up what another branch has in parts. */
 export function totalAmong(branches: Trace[]): Trace | undefined {
   const mostKeys = new Map<string, number>();
   const sums = branches.flatMap((trace) =>
-    trace.kind === "partial" && trace.covers && (trace.agg === "sum" || trace.agg === "count")
-      ? { trace, ...trace.covers }
-      : [],
+    trace.kind === "partial" && trace.covers && addsUp(trace) ? { trace, ...trace.covers } : [],
   );
   for (const { records, keys } of sums) mostKeys.set(records, Math.max(keys, mostKeys.get(records) ?? 0));
   return sums.find(({ records, keys }) => keys < (mostKeys.get(records) ?? 0))?.trace;

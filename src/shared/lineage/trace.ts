@@ -81,6 +81,10 @@ export function flawed(flaw: Flaw, construct: Span, extent: Extent): FlawedTrace
   return { kind: "flawed", extent, flaw, construct };
 }
 
+export function addsUp(trace: Trace): boolean {
+  return trace.kind === "partial" && (trace.agg === "sum" || trace.agg === "count");
+}
+
 /** It adds up several records, and not as an entity does. */
 export function isGroupPart(trace: Trace): trace is PartialTrace {
   return trace.kind === "partial" && trace.extent !== "entity";

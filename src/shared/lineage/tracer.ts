@@ -3,15 +3,16 @@ import { apply, decide, either } from "./arithmetic.ts";
 import { fixedByDimensions } from "./dimension-keys.ts";
 import type { TracedStatement } from "./facts.ts";
 import { isAggregate, isApproximate } from "./functions.ts";
-import { correlationFlaw, countsDistinct, totalAmong } from "./look-alikes.ts";
-import type { ColumnSource } from "./scope.ts";
+import { accumulatedIn, correlationFlaw, countsDistinct, totalAmong } from "./look-alikes.ts";
+import type { ColumnSource, Relation } from "./scope.ts";
 import { isGrouped, outerReferences, valueQueries } from "./structure.ts";
-import { constant, type Extent, flawed, isGroupPart, RECORD, type Trace } from "./trace.ts";
+import { addsUp, constant, type Extent, flawed, isGroupPart, RECORD, type Trace } from "./trace.ts";
 import {
   type Call,
   type Case,
   childrenOf,
   type Expression,
+  partsOf,
   type Query,
   type Select,
   type Span,
@@ -134,6 +135,7 @@ class Tracer {
         .join(),
       readsAll: !select.where && scope.relationsOf(select).length === 1,
       countsDistinct: countsDistinct(select, this.statement),
+      accumulated: accumulatedIn(select, scope),
     };
     this.groupings.set(select, grouping);
     return grouping;
@@ -178,8 +180,12 @@ class Tracer {
   /** A recursive CTE adds a value to what its previous step had. */
   private accumulates(operator: string, expressions: Expression[], args: Trace[]): boolean {
     if (operator !== "+" || args.length < 2 || args.some(({ kind }) => kind === "constant")) return false;
-    const sources = expressions.flatMap((each) => (each.kind === "column" ? this.statement.scope.sourcesOf(each) : []));
-    return sources.some(({ relation: { query } }) => query && !this.traced.has(query));
+    return this.relationsIn(expressions).some(({ query }) => query && !this.traced.has(query));
+  }
+
+  private relationsIn(expressions: Expression[]): Relation[] {
+    const references = expressions.filter((expression) => expression.kind === "column");
+    return references.flatMap((reference) => this.statement.scope.sourcesOf(reference)).map(({ relation }) => relation);
   }
 
   private traceCall(call: Call, select: Select | undefined): Trace {
@@ -191,7 +197,11 @@ class Tracer {
       return overWindow(call, args, [...args, ...window]);
     }
     if (!select || !isAggregate(call, this.statement.catalog)) return apply(call, args);
-    return aggregate(call, args, this.groupingOf(select), this.plainText(call.span));
+    const grouping = this.groupingOf(select);
+    const trace = aggregate(call, args, grouping, this.plainText(call.span));
+    const isRunning =
+      addsUp(trace) && this.relationsIn(call.args.flatMap(partsOf)).some((read) => grouping.accumulated.has(read));
+    return isRunning ? flawed("running_total", call.span, grouping.extent) : trace;
   }
 
   private traceSubquery({ form, query, span }: Subquery, outer: Select | undefined): Trace {
@@ -200,10 +210,10 @@ class Tracer {
     if (trace.kind === "plain" && trace.extent === "record") {
       return outerReferences(query, this.statement.scope).length === 0 ? constant() : trace;
     }
-    if (trace.kind !== "partial" || !outer?.from.length || trace.agg === "min" || trace.agg === "max") return trace;
-    const isOneRow = isGrouped(outer, this.statement) && this.groupingOf(outer).extent === "whole";
+    if (!addsUp(trace) || !outer?.from.length) return trace;
+    const isOneRow = (): boolean => this.extentOf(outer) === "whole";
     const isCorrelated = outerReferences(query, this.statement.scope).length > 0;
-    if (!isCorrelated) return isOneRow ? trace : flawed("repeated", span, "whole");
+    if (!isCorrelated) return isOneRow() ? trace : flawed("repeated", span, "whole");
     const flaw = correlationFlaw(query, outer, this.statement);
     return flaw ? flawed(flaw, span, "entity") : trace;
   }

@@ -140,7 +140,8 @@ function convert(node: Node, parts: Parts, context: Context): Unplaced {
 function nodesIn(value: unknown): Node[] {
   if (typeof value !== "object" || value === null) return [];
   const [key] = Object.keys(value);
-  return /^[A-Z]/.test(key ?? "") ? [value as Node] : Object.values(value).flatMap(nodesIn);
+  const isExpression = /^[A-Z]/.test(key ?? "") && !["A_Indices", "A_Star", "String"].includes(key);
+  return isExpression ? [value as Node] : Object.values(value).flatMap(nodesIn);
 }
 
 /** The parser leaves out a zero, a false and an empty string. */

@@ -1,0 +1,36 @@
+import type { Case } from "./shop.ts";
+
+/** Longer statements, nearer to what dbt compiles and analysts paste. Model-labelled. */
+// biome-ignore format: a table, with a case to a line
+export const FURTHER: Case[] = [
+  ["ok", "sum", `with stg as (select "id", lower("region") as "region", "amount"::numeric(16, 2) as "amount" from "public"."orders"), refunded as (select order_id, sum(amount) as back from refunds group by 1), joined as (select stg.*, coalesce(refunded.back, 0) as back from stg left join refunded on stg.id = refunded.order_id) select region, amount - back as "X" from joined`, "cube"],
+  ["ok", "percentile_cont", "with firsts as (select customer_id, min(ordered_at) as first_at from orders group by 1) select c.region, extract(epoch from f.first_at - c.signed_up::timestamp with time zone) / 86400 as x from customers c join firsts f on f.customer_id = c.id"],
+  ["ok", "sum", "select c.plan, sum(o.amount) filter (where o.day between date '2026-01-01' and current_date - interval '1' day) as x from customers as c inner join orders as o on (o.customer_id = c.id) where c.\"Tier\" is distinct from 'test' group by c.plan", "cube"],
+  ["ok", "count", "select region, count(1) filter (where status = 'paid') + count(1) filter (where status = 'sent') as x from orders group by region", "cube"],
+  ["ok", "sum", "with spend as (select customer_id, count(distinct day) as days from orders group by 1) select c.region, sum(case when days > 1 then 1 else 0 end) as x from customers c join spend s on s.customer_id = c.id group by 1", "cube"],
+  ["ok", "sum", "with actual as (select date_trunc('month', day)::date as month, region, sum(amount) as spent from orders group by 1, 2) select b.month, b.region, b.budget - coalesce(a.spent, 0) as x from budgets b left join actual a using (month, region)"],
+  ["ok", "max", "select region, greatest(max(amount), max(cost)) as x from orders group by region", "cube"],
+  ["ok", "avg", "select o.region, l.price as x from orders o left join lateral (select price from items i where i.order_id = o.id order by price desc limit 1) l on true"],
+  ["ok", "count", "select region, ntile(4) over (order by amount) as quartile from orders where exists (select 1 from items where order_id = orders.id having avg(price) > 1)", "cube"],
+  ["ok", "sum", "(select region, amount as x from orders order by amount desc limit 10) union all (select region, amount from refunds) order by 2"],
+  ["ok", "sum", "select v.region, v.weight * o.amount as x from (values ('eu', 1.1), ('us', 0.9)) as v (region, weight) join orders o using (region)", "cube"],
+  ["ok", "avg", "select o.region, i.price * o.amount / t.gross as x from items i join orders o on o.id = i.order_id join (select order_id, sum(price) as gross from items group by 1) t using (order_id)"],
+  ["ok", "sum", "select region, string_agg(distinct status, ', ') as statuses, sum(amount) as x from orders group by region", "cube"],
+  ["ok", "sum", "with bounds as (select max(day) as latest from orders) select region, sum(case when day > latest - 30 then amount end) as x from orders cross join bounds group by 1", "cube"],
+  ["ok", "variance", "select plan, grouping(plan)::int as __g_plan, var_samp(amount) as x, count(*) as n from orders where status = 'paid' group by cube (plan) order by 1", "lattice"],
+  ["non_additive", "sum", "with events as (select * from orders), daily as (select day, plan, count(distinct customer_id) as dau from events group by 1, 2), final as (select date_trunc('month', day) as month, plan, max(dau) as x from daily group by 1, 2) select * from final"],
+  ["non_additive", "avg", "with s as (select region, count(*) as n from orders group by 1), r as (select region, count(*) as n from refunds group by 1) select s.region, round(100 * coalesce(r.n, 0)::numeric / greatest(s.n, 1), 1) as x from s left join r on r.region = s.region"],
+  ["non_additive", "sum", "with m as (select date_trunc('month', day) as month, sum(amount) as s from orders group by 1) select month, s / lag(s) over (order by month) - 1 as x from m"],
+  ["non_additive", "sum", "select region, amount / sum(amount) over () as x from orders"],
+  ["non_additive", "sum", "select region, cardinality(array_agg(distinct customer_id)) as x from orders group by region"],
+  ["non_additive", "avg", "select coalesce(t.region, 'unknown') as region, t.s as x from (select region, sum(amount) as s from orders group by region) as t"],
+  ["non_additive", "sum", "select region, (array_agg(amount order by day desc))[1] as x from orders group by region"],
+  ["non_additive", "sum", "select plan, corr(amount, quantity) as x from orders group by plan"],
+  ["non_additive", "sum", "select distinct region, count(*) over (partition by region) as x from orders"],
+  ["non_additive", "sum", "with t as (select region, sum(amount) s from orders group by 1), everything as (select sum(s) s from t) select region, t.s * 100.0 / e.s as x from t, everything e"],
+  ["non_additive", "min", "select region, coalesce(min(amount) filter (where status = 'paid'), 0) as x from orders group by 1"],
+  ["non_additive", "sum", "with m as (select date_trunc('month', day) as month, sum(amount) as s from orders group by 1) select a.month, sum(b.s) as x from m a join m b on b.month <= a.month group by a.month"],
+  ["non_additive", "sum", "with u as (select region, customer_id from orders union select region, id from customers) select region, count(*) as x from u group by region"],
+  ["ambiguous_count", "count", "select region, sum(amount) as s from orders group by 1 union all select region, sum(amount) from refunds group by 1"],
+  ["lattice_shape", "sum", "select region, sum(s) as x from (select region, plan, sum(amount) as s from orders group by cube (region, plan)) t group by region", "cube"],
+];

@@ -1,0 +1,102 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { adviseOnStatement } from "../../src/shared/compile/reading-advice.ts";
+import { originOf } from "../../src/shared/lineage/origin.ts";
+import { parsePostgres } from "../../src/shared/lineage/postgres/parse.ts";
+import { Scope } from "../../src/shared/lineage/scope.ts";
+import { traceStatement } from "../../src/shared/lineage/tracer.ts";
+import { Untraceable } from "../../src/shared/lineage/tree.ts";
+import { FURTHER } from "./further-statements.ts";
+import { HONEST } from "./honest-statements.ts";
+import { factsFrom } from "./support.ts";
+import { WRONG } from "./wrong-statements.ts";
+
+const COLUMNS = "id ordered_at day month customer_id order_id region plan status amount cost quantity price".split(" ");
+const TABLES = Object.fromEntries(
+  ["orders", "items", "customers", "regions", "refunds"].map((name) => [name, COLUMNS]),
+);
+const STATEMENTS = [...HONEST, ...WRONG, ...FURTHER].map(([, , sql]) => sql.split(/\s+|(?=[(),])|(?<=[(),])/));
+const WORDS = [...new Set(STATEMENTS.flat()), "'", '"', "$$", "/*", "--", "\0", "\ud800", "[", "]", ";", "*", "sum()"];
+
+/** Takes any text as far as it goes, with as many result columns as it seems to have. */
+async function follow(sql: string) {
+  const parsed = await parsePostgres(sql);
+  let names: string[] = [];
+  try {
+    const catalog = { tables: new Map(Object.entries(TABLES)), aggregates: new Set<string>() };
+    if ("tree" in parsed) names = new Scope(parsed.tree, catalog).namesOf(parsed.tree);
+  } catch (error) {
+    if (!(error instanceof Untraceable)) throw error;
+  }
+  const columns = names.map((name) => ({ name, type: "decimal" as const, typeName: "numeric" }));
+  const statement = await factsFrom(sql, columns, TABLES);
+  adviseOnStatement(statement, { mode: "cube" });
+  originOf(statement, "x");
+  return statement.traced ? traceStatement(statement, [0]).columns : statement.reason;
+}
+
+test("statements with words dropped, added and swapped are traced or untraced, and nothing throws", async () => {
+  const edit = fc.tuple(fc.nat(200), fc.nat(2), fc.array(fc.constantFrom(...WORDS), { maxLength: 2 }));
+  let traced = 0;
+  await fc.assert(
+    fc.asyncProperty(
+      fc.constantFrom(...STATEMENTS),
+      fc.array(edit, { minLength: 1, maxLength: 2 }),
+      async (words, edits) => {
+        const edited = edits.reduce(
+          (all, [at, dropped, added]) => all.toSpliced(at % all.length, dropped, ...added),
+          words,
+        );
+        const result = await follow(edited.join(" "));
+        if (typeof result !== "string") traced++;
+        else expect(result).not.toMatch(/Cannot read|is not a function|not iterable/);
+      },
+    ),
+    { seed: 20270102, numRuns: 6000 },
+  );
+  expect(traced).toBeGreaterThan(300);
+});
+
+test("any text gets an answer", async () => {
+  await fc.assert(
+    fc.asyncProperty(
+      fc.string({ unit: "binary", maxLength: 200 }),
+      async (text) => void (await follow(`select ${text}`)),
+    ),
+    { seed: 7, numRuns: 1000 },
+  );
+});
+
+const times = (count: number, write: (index: number) => string, separator = ",") =>
+  Array.from({ length: count }, (_, index) => write(index)).join(separator);
+const chain = (count: number, step: (previous: string) => string) =>
+  `with c0 as (select region, avg(amount) x from orders group by 1), ${times(count, (n) => `c${n + 1} as (${step(`c${n}`)})`)} table c${count}`;
+
+test.each([
+  ["characters", `select 1 ${" ".repeat(100_000)}`, "100,000 characters"],
+  ["parentheses", `select ${"(".repeat(40_000)}1${")".repeat(40_000)}`, "200 levels"],
+  ["operators", `select 1${"+1".repeat(45_000)}`, "200 levels"],
+  ["subqueries", `${"select * from (".repeat(150)}select 1${") t".repeat(150)}`, "200 levels"],
+  ["joins", `select 1 from orders ${"cross join orders ".repeat(5000)}`, "200 levels"],
+  ["chained CTEs", chain(300, (previous) => `select * from ${previous}`), "200 levels"],
+  ["CTEs", `with ${times(501, (n) => `c${n} as (select 1)`)} select 1`, "500 CTEs"],
+  ["tables", `select 1 from ${times(501, () => "orders")}`, "500 items"],
+  ["columns", chain(60, (previous) => `select * from ${previous} a, ${previous} b`), "100,000 columns"],
+])("too many %s leave a statement untraced, and the parser working", async (_, sql, reason) => {
+  expect(await follow(sql)).toContain(reason);
+  expect(await follow("select amount from orders")).toMatchObject([{ kind: "plain" }]);
+});
+
+test("a CTE is traced once, though it is read 2^150 times", async () => {
+  const sql = chain(
+    150,
+    (previous) => `select a.region, a.x + b.x as x from ${previous} a join ${previous} b using (region)`,
+  );
+  expect(await follow(sql)).toMatchObject([{ kind: "plain" }, { kind: "flawed", flaw: "statistic" }]);
+});
+
+test("long lists and unions are not deep", async () => {
+  const union = `${times(3000, (n) => `select ${n} as x`, " union all ")} union all select avg(amount) from orders`;
+  expect(await follow(union)).toMatchObject([{ kind: "flawed" }]);
+  expect(await follow(`select amount from orders where id in (${times(45_000, () => "1")})`)).toHaveLength(1);
+});
