@@ -29,7 +29,9 @@ export async function measureInFile(warehouseUrl: string, template: string, repo
     const times: number[] = [];
     for (const filters of new Clicks(peer.choices).take(CLICKS)) {
       const [[{ customers }]] = await peer.answer([{ measures: ["customers"] }], filters);
-      const fragment = new URLSearchParams(Object.entries(filters).map(([key, each]) => [key, JSON.stringify(each)]));
+      const fragment = new URLSearchParams(
+        Object.entries(filters).map(([key, each]): [string, string] => [key, JSON.stringify(each)]),
+      );
       times.push(await click(page, String(fragment)));
       await page.getByText(Number(customers).toLocaleString("en-US"), { exact: true }).first().waitFor();
       // A reader's next click comes once the charts have settled.
