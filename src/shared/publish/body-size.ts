@@ -1,31 +1,49 @@
 import type { View } from "../compile/view.ts";
-import { islandSize, MAX_BODY_BYTES } from "../island/ceilings.ts";
+import { answer } from "../engine/answer.ts";
+import { FULL_ACCESS } from "../engine/query.ts";
+import { ScanQueue } from "../engine/scan-queue.ts";
 import { packIsland } from "../island/pack.ts";
-import { renderFile } from "../page/file.ts";
-import type { PageStatus } from "../page/page-data.ts";
+import type { PageData, PageStatus } from "../page/page-data.ts";
 import { renderPage } from "../page/render.ts";
 import { FILE_SCRIPT } from "../page/script.ts";
+import { Refusal } from "../problems.ts";
+import { firstViewQuery } from "../tiles/queries.ts";
 import type { Seed } from "./seeds.ts";
 
-const BASE64_GROWTH = 4 / 3;
-
-/** The bytes of the file with its data and script, or for served data of the page without figures. */
-export async function measureBody(view: View, island: Seed | undefined): Promise<number> {
+/**
+ * The bytes of the file, or for served data of the page without figures. The island is measured apart from the page
+ * around it: `renderFile` copies it many times over, which the api Worker can't afford beside the seed.
+ */
+export async function measureBody(view: View, seed: Seed | undefined): Promise<number> {
   const bare: PageStatus = { state: "ready", snapshot: null, refreshed_at: null, stale: false };
-  if (!island) return bytesOf(renderPage({ view, status: bare }));
-  const { files, manifest, passed: checks } = island;
-  const status = { ...bare, snapshot: crypto.randomUUID(), refreshed_at: new Date().toISOString(), checks };
-
-  // Rendering copies the data several times, so it is skipped where the data alone is too much.
-  if (islandSize(manifest).bytes * BASE64_GROWTH > MAX_BODY_BYTES) {
-    const tables = manifest.datasets.map(({ table }) => table);
-    const { length } = await packIsland(files, manifest, tables);
-    if (length > MAX_BODY_BYTES)
-      return length + bytesOf(renderPage({ view, status, standalone: { script: FILE_SCRIPT } }));
-  }
-  return bytesOf(await renderFile({ view, status, files, manifest, script: FILE_SCRIPT }));
+  if (!seed) return bytesOf({ view, status: bare });
+  const { files, manifest, passed: checks } = seed;
+  const landing = { snapshot: crypto.randomUUID(), refreshed_at: new Date().toISOString() };
+  const tables = manifest.datasets.map(({ table }) => table);
+  const islandBytes = JSON.stringify(await packIsland(files, manifest, tables)).length;
+  const firstView = await firstViewOf(view, seed, landing);
+  const status = { ...bare, ...landing, checks };
+  return islandBytes + bytesOf({ view, status, firstView, island: "", standalone: { script: FILE_SCRIPT } });
 }
 
-function bytesOf(text: string): number {
-  return new Blob([text]).size;
+/** A file whose first view the engine refuses goes without one. */
+async function firstViewOf(
+  view: View,
+  { snapshot }: Seed,
+  landing: { snapshot: string; refreshed_at: string },
+): Promise<PageData["firstView"]> {
+  const query = firstViewQuery(view, new Date());
+  const scans = new ScanQueue();
+  try {
+    return { query, answer: { ...landing, results: await answer(view, snapshot, FULL_ACCESS, query, scans) } };
+  } catch (error) {
+    if (error instanceof Refusal) return undefined;
+    throw error;
+  } finally {
+    scans.dispose();
+  }
+}
+
+function bytesOf(page: PageData): number {
+  return new Blob([renderPage(page)]).size;
 }

@@ -57,6 +57,8 @@ export async function checkSpec(author: Author, slug: string, text: SpecText): P
   if (problems.length > 0) throw refusalWith([]);
 
   const island = seeds.find(({ manifest }) => manifest.datasets.some(({ inFile }) => inFile));
+  const rollups = await findRollups(view, facts.statements, extracts, snapshot, probe.open);
+  for (const seed of seeds) if (seed !== island) seed.files.clear();
   const bodyBytes = await measureBody(view, island);
   const tooLarge = checkCeilings(view, counted, bodyBytes);
   if (tooLarge.length > 0) throw refusalWith(tooLarge);
@@ -70,7 +72,7 @@ export async function checkSpec(author: Author, slug: string, text: SpecText): P
       sizes: { island_bytes: bytes, island_rows: rows, body_bytes: bodyBytes },
       warnings: locate([...compiled.warnings, ...seeds.flatMap((seed) => seed.warnings)]),
       advisories: locate([...compiled.advisories, ...counts.advisories]),
-      rollups: await findRollups(view, facts.statements, extracts, snapshot, probe.open),
+      rollups,
       obligations: seeds.flatMap((seed) => seed.obligations),
       exposed_columns: compiled.exposedColumns,
     },
