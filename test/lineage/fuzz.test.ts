@@ -74,8 +74,9 @@ const chain = (count: number, step: (previous: string) => string) =>
 
 test.each([
   ["characters", `select 1 ${" ".repeat(100_000)}`, "100,000 characters"],
-  ["parentheses", `select ${"(".repeat(40_000)}1${")".repeat(40_000)}`, "200 levels"],
-  ["operators", `select 1${"+1".repeat(45_000)}`, "200 levels"],
+  ["tokens", `select ${"1,".repeat(18_000)}1`, "36,000 words"],
+  ["parentheses", `select ${"(".repeat(17_000)}1${")".repeat(17_000)}`, "200 levels"],
+  ["operators", `select 1${"+1".repeat(17_000)}`, "200 levels"],
   ["subqueries", `${"select * from (".repeat(150)}select 1${") t".repeat(150)}`, "200 levels"],
   ["joins", `select 1 from orders ${"cross join orders ".repeat(5000)}`, "200 levels"],
   ["chained CTEs", chain(300, (previous) => `select * from ${previous}`), "200 levels"],
@@ -98,5 +99,5 @@ test("a CTE is traced once, though it is read 2^150 times", async () => {
 test("long lists and unions are not deep", async () => {
   const union = `${times(3000, (n) => `select ${n} as x`, " union all ")} union all select avg(amount) from orders`;
   expect(await follow(union)).toMatchObject([{ kind: "flawed" }]);
-  expect(await follow(`select amount from orders where id in (${times(45_000, () => "1")})`)).toHaveLength(1);
+  expect(await follow(`select amount from orders where id in (${times(17_000, () => "1")})`)).toHaveLength(1);
 });

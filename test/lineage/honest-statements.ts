@@ -43,6 +43,7 @@ export const HONEST: Case[] = [
   ["ok", "avg", "with daily as (select day, sum(amount) as s from orders group by day) select date_trunc('month', day)::date as month, s as x from daily"],
   ["ok", "sum", "select region, sum(amount) as x from orders group by 1 union all select region, -sum(amount) from refunds group by 1", "cube"],
   ["ok", "sum", "select region, sum(amount) as x, 0 as y from orders group by 1 union all select region, 0, count(*) from refunds group by 1"],
+  ["ok", "sum", "with a as (select region, sum(amount) x from orders group by 1), b as (select region, plan, sum(amount) x from orders group by 1, 2) select region, 'any' as plan, x from a where region = 'eu' union all select * from b where region <> 'eu'"],
   ["ok", "avg", "select region, amount as x from orders union all select region, amount from refunds"],
   ["ok", "sum", "with s as (select region, sum(amount) a from orders group by 1), r as (select region, sum(amount) a from refunds group by 1) select region, coalesce(s.a, 0) - coalesce(r.a, 0) as x from s full join r using (region)", "cube"],
   ["ok", "sum", "with source as (select * from public.orders), renamed as (select id as order_id, region, amount as x from source), final as (select * from renamed) select * from final", "cube"],

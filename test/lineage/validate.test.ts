@@ -75,7 +75,9 @@ test("the sample data can be validated against", async () => {
 
 test("a statement past the parser's depth is untraced, and the next is traced again", async () => {
   expect(await codesOf(`select 1${" + 1".repeat(2000)} as n`)).toEqual(["untraced"]);
-  expect(await codesOf(`select avg(id) from orders where id in (${"1,".repeat(45_000)} 2)`)).toEqual(["non_additive"]);
+  expect(await codesOf(`select avg(id) from orders where id in (${"1234,".repeat(17_000)} 2)`)).toEqual([
+    "non_additive",
+  ]);
 });
 
 test("what can't run is refused with its cause", async () => {

@@ -71,7 +71,9 @@ class Tracer {
     if (query.kind === "select") {
       const extent = this.extentOf(query);
       const columns = this.statement.scope.outputsOf(query).map(({ value }) => this.trace(value, query));
-      return { columns, extent };
+      const dropsGroups = query.limited || (query.where && !isGrouped(query, this.statement));
+      const uncovered = (trace: Trace): Trace => (trace.kind === "partial" ? { ...trace, covers: undefined } : trace);
+      return { columns: dropsGroups ? columns.map(uncovered) : columns, extent };
     }
     if (query.kind === "values") {
       const rows = query.rows.map((row) => row.map((value) => this.trace(value, undefined)));

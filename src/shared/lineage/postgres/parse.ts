@@ -1,13 +1,19 @@
 import { loadModule, parseSync, scanSync } from "libpg-query";
-import { MAX_CHARACTERS, TOO_DEEP } from "../limits.ts";
+import { MAX_CHARACTERS, MAX_TOKENS, TOO_DEEP } from "../limits.ts";
 import { type Parsed, type Query, Untraceable } from "../tree.ts";
 import { readQuery } from "./queries.ts";
 import { Tokens } from "./tokens.ts";
+
+/** Near enough to count by, since an exact scan takes the very memory that the limit guards. A ruled line is one. */
+const ROUGH_TOKEN = /[\p{L}\p{N}_]+|([-=*#])\1+|\S/gu;
 
 /** Never throws. After a trap, the library starts a fresh instance of the parser. */
 export async function parsePostgres(sql: string): Promise<Parsed> {
   if (sql.length > MAX_CHARACTERS) {
     return { untraced: `it is longer than ${MAX_CHARACTERS.toLocaleString("en-US")} characters` };
+  }
+  if ((sql.match(ROUGH_TOKEN)?.length ?? 0) > MAX_TOKENS) {
+    return { untraced: `it has more than ${MAX_TOKENS.toLocaleString("en-US")} words and marks` };
   }
   await loadModule();
   try {
