@@ -2,7 +2,7 @@ import type { StatementFacts } from "../lineage/facts.ts";
 import type { DatasetSpec } from "../spec/dataset-schema.ts";
 import { quote } from "../spec/suggest.ts";
 import { type CompiledAggregate, compileAggregate } from "./aggregates.ts";
-import type { Columns } from "./columns.ts";
+import { type Column, type Columns, findColumn } from "./columns.ts";
 import { formulaWriter } from "./derived.ts";
 import { type CompiledDimension, compileDimension } from "./dimensions.ts";
 import type { Extract, ExtractColumn, ExtractDimension } from "./extract.ts";
@@ -38,12 +38,15 @@ function extractDimensions(dimensions: CompiledDimension[], aggregates: Compiled
 }
 
 /** Sorted, so that renaming or reordering measures leaves the extract, and with it the data, as it is. */
-function extractColumns(aggregates: Iterable<CompiledAggregate>): ExtractColumn[] {
+function extractColumns(aggregates: Iterable<CompiledAggregate>, details: Column[]): ExtractColumn[] {
   const columns = new Map<string, ExtractColumn>();
   for (const { column, term } of aggregates) {
     if (!column) continue;
     const taken = new Set(columns.get(column.name)?.aggregates).add(term.agg);
     columns.set(column.name, { column: column.name, type: column.type, aggregates: [...taken].sort() });
+  }
+  for (const [detail, { name, type }] of details.entries()) {
+    columns.set(name, { column: name, type, aggregates: [], detail, ...columns.get(name) });
   }
   return [...columns.values()].sort((a, b) => (a.column < b.column ? -1 : 1));
 }
@@ -93,6 +96,11 @@ export function compileDataset(
     };
   });
 
+  // A dimension is in the rows already.
+  const details = (spec.detail ?? [])
+    .flatMap((name, index) => findColumn(columns, name, here.at("detail", index)) ?? [])
+    .filter(({ name }) => !dimensions.some(({ extract }) => extract?.column === name));
+
   return {
     spec,
     statement,
@@ -111,7 +119,7 @@ export function compileDataset(
       sql: spec.sql,
       timezone,
       dimensions: extractDimensions(dimensions, [...aggregates.values()]),
-      columns: extractColumns(aggregates.values()),
+      columns: extractColumns(aggregates.values(), details),
     },
     scope,
     aggregates,

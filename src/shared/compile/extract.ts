@@ -47,5 +47,7 @@ export interface ExtractColumn {
   column: string;
   type: ColumnType;
   aggregates: Aggregate[];
+  /** Its place in the dataset's `detail`. It is then stored with its values, whatever measures take of it. */
+  detail?: number;
   origin?: string;
 }

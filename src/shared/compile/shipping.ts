@@ -87,7 +87,8 @@ function ownLattice({ view, extract }: Records, flags: Record<string, string>): 
     date: false,
   }));
   const terms = aggregatesOf(view).map(({ term }) => term);
-  const columns = extract.columns.map(({ column, type }) => {
+  const measured = extract.columns.filter(({ aggregates }) => aggregates.length > 0);
+  const columns = measured.map(({ column, type }) => {
     const read = terms
       .filter((term) => term.column === column)
       .flatMap(({ agg }) => storedAs(column, type, agg).aggregates);

@@ -74,6 +74,8 @@ export interface StoredColumn {
   wide: boolean;
   /** Its NumberColumn says only whether it is NULL. */
   presence: boolean;
+  /** Its place among the columns that the author lists for drill-through. */
+  detail?: number;
 }
 
 /** One row group of the row table. Its rows are sorted by the cell dimensions, and its cells stand together. */

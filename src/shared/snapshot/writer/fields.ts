@@ -116,19 +116,22 @@ export function planFields(extract: Extract, findings: Findings): FieldPlan {
   });
   const fields: Field[] = [...dimensions];
 
-  function store({ column, type, aggregates, origin = column }: ExtractColumn): StoredColumn {
+  function store({ column, type, aggregates, detail, origin = column }: ExtractColumn): StoredColumn {
     const takes = (...wanted: Aggregate[]): boolean => wanted.some((aggregate) => aggregates.includes(aggregate));
     const wide = findings.wide.has(column);
     const needsOrder = takes("min", "max", "median", "percentile_cont", "percentile_disc");
     const orderedAsNumber = needsOrder && KINDS[type] === "number" && !wide;
     const orderedAsIds = needsOrder && !orderedAsNumber;
-    const needsValues = orderedAsNumber || takes("sum", "avg", "stddev", "variance");
+    const listedAsNumber = detail !== undefined && KINDS[type] === "number";
+    const listedAsIds = detail !== undefined && !listedAsNumber;
+    const needsValues = listedAsNumber || orderedAsNumber || takes("sum", "avg", "stddev", "variance");
+    const needsMembers = listedAsIds || orderedAsIds || takes("mode");
 
     let ids: IdField | undefined;
-    if (orderedAsIds || takes("count_distinct", "mode")) {
+    if (needsMembers || takes("count_distinct")) {
       ids = dimensions.find((dimension) => dimension.column === column && !dimension.day);
       if (!ids) {
-        ids = { ...idField(`id:${column}`, column, type, origin), hasDictionary: orderedAsIds || takes("mode") };
+        ids = { ...idField(`id:${column}`, column, type, origin), hasDictionary: needsMembers };
         fields.push(ids);
       }
     }
@@ -148,7 +151,7 @@ export function planFields(extract: Extract, findings: Findings): FieldPlan {
     }
     const order = orderedAsNumber ? number : orderedAsIds ? ids : undefined;
     order?.summaries.push(...(["min", "max"] as const).filter((extreme) => takes(extreme)));
-    return { column, ids: ids?.name, number: number?.name, order: order?.name, wide, presence: !needsValues };
+    return { column, ids: ids?.name, number: number?.name, order: order?.name, wide, presence: !needsValues, detail };
   }
 
   const sources = extract.columns.map(store);
