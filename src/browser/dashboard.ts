@@ -1,18 +1,23 @@
 import type { PassedCheck } from "../shared/compile/view.ts";
-import type { Filters, Value } from "../shared/engine/query.ts";
+import type { Value } from "../shared/engine/query.ts";
 import { activeFilters, dataAge, type Notice, notices } from "../shared/page/chrome.ts";
 import type { PageData, PageStatus } from "../shared/page/page-data.ts";
 import { pageContext, queriesByTile, resultsByTile } from "../shared/tiles/queries.ts";
 import { defaultSelection, focusMember, type Selection, sameSelection, withChoice } from "../shared/tiles/selection.ts";
-import type { PageContext } from "../shared/tiles/tile.ts";
+import type { PageContext, TileState } from "../shared/tiles/tile.ts";
 import { AboutDialog } from "./about-dialog.ts";
 import { hasStatus } from "./api.ts";
-import { actionOf, byId, setHtml } from "./dom.ts";
+import { actionOf, byId, setHtml, tileIndexOf } from "./dom.ts";
+import { Drill } from "./drill/drill.ts";
 import { Edition } from "./edition.ts";
-import { readFragment, writeFragment } from "./fragment.ts";
+import { readFragment, readTileState, writeFragment } from "./fragment.ts";
 import { type Asking, type Figures, followUp, loadFigures } from "./load-figures.ts";
 import { Menus } from "./menus/menus.ts";
 import { TileViews, toggleValues } from "./tile-views.ts";
+
+function asksTheSame(a: Pick<PageContext, "filters" | "tileState">, b: PageContext): boolean {
+  return sameSelection(a.filters, b.filters) && JSON.stringify(a.tileState) === JSON.stringify(b.tileState);
+}
 
 /** Keeps the tiles in step with the URL's fragment and with the live snapshot. */
 export class Dashboard {
@@ -26,8 +31,8 @@ export class Dashboard {
   private readonly notices = new Set<Notice>();
   private snapshot: string | undefined;
   private refreshedAt: string | null;
-  /** The filters of the figures on screen. Undefined when there are none. */
-  private shown: Filters | undefined;
+  /** What the figures on screen were asked under. Undefined when there are none. */
+  private shown: PageContext | undefined;
   private figures: Figures = { results: [] };
   private renewing: Promise<void> | undefined;
   private loading: AbortController | undefined;
@@ -53,14 +58,19 @@ export class Dashboard {
       refreshedAt: this.refreshedAt,
       checks: this.checks.get(this.figures.origin?.snapshot ?? this.snapshot),
     }));
+    new Drill(() => ({ page: this.shown ?? this.page, edition: this.edition, snapshot: this.snapshot }));
     this.setNotice("stale", status.stale);
     this.showAge();
     this.readUrl();
     document.documentElement.classList.add("live");
     document.addEventListener("click", (event) => this.act(event));
+    document.addEventListener("change", ({ target }) => {
+      if (target instanceof HTMLSelectElement && target.dataset.action === "tile-state")
+        this.setTileState(target, target.value);
+    });
     addEventListener("hashchange", () => this.navigate());
 
-    if (firstView && sameSelection(firstView.query.filters ?? {}, this.page.filters)) {
+    if (firstView && asksTheSame({ filters: firstView.query.filters ?? {}, tileState: {} }, this.page)) {
       const { page } = this;
       const { results, ...origin } = firstView.answer;
       const figures = {
@@ -81,7 +91,7 @@ export class Dashboard {
   }
 
   private get isCurrent(): boolean {
-    return this.shown !== undefined && sameSelection(this.shown, this.page.filters);
+    return this.shown !== undefined && asksTheSame(this.shown, this.page);
   }
 
   noteStatus(status: PageStatus): void {
@@ -115,10 +125,11 @@ export class Dashboard {
   private act(event: Event): void {
     const button = actionOf(event);
     if (!button) return;
-    const { action, name = "", member = "" } = button.dataset;
+    const { action, name = "", member = "", state } = button.dataset;
     if (action === "focus") this.pick(name, JSON.parse(member));
     if (action === "clear") this.select(withChoice(this.page.selection, name, {}));
     if (action === "reset") this.select(defaultSelection(this.page.view));
+    if (action === "tile-state" && state !== undefined) this.setTileState(button, state);
     if (action === "retry") this.navigate();
     if (action === "about") this.about.open(button);
     if (action === "values") toggleValues(button);
@@ -129,8 +140,16 @@ export class Dashboard {
   }
 
   private select(selection: Selection): void {
-    if (sameSelection(selection, this.page.selection)) return;
-    history.pushState(null, "", location.pathname + location.search + writeFragment(selection, this.page.view));
+    if (!sameSelection(selection, this.page.selection)) this.go(selection, this.page.tileState);
+  }
+
+  private setTileState(control: HTMLElement, json: string): void {
+    this.go(this.page.selection, { ...this.page.tileState, [tileIndexOf(control)]: JSON.parse(json) });
+  }
+
+  private go(selection: Selection, tileState: TileState): void {
+    const fragment = writeFragment(selection, this.page.view, tileState);
+    history.pushState(null, "", location.pathname + location.search + fragment);
     this.navigate();
   }
 
@@ -141,7 +160,7 @@ export class Dashboard {
 
   private readUrl(): void {
     const { selection, whole } = readFragment(location.hash, this.page.view);
-    this.page = pageContext(this.page.view, selection, new Date());
+    this.page = pageContext(this.page.view, selection, new Date(), readTileState(location.hash));
     this.setNotice("badLink", !whole);
     this.tiles.showControls(this.page);
     setHtml(byId("active"), activeFilters(this.page));
@@ -203,7 +222,7 @@ export class Dashboard {
     document.documentElement.classList.remove("unanswered");
     this.tiles.showFigures(results, page);
     this.figures = figures;
-    this.shown = origin && page.filters;
+    this.shown = origin && page;
     this.snapshot = origin?.snapshot ?? this.snapshot;
     this.refreshedAt = origin?.refreshed_at ?? this.refreshedAt;
     this.showAge();

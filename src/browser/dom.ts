@@ -23,11 +23,20 @@ export function setHtml(element: Element, html: Html): void {
   if (lastMarkup.get(element) === markup) return;
   lastMarkup.set(element, markup);
   const purpose = ({ dataset }: HTMLElement): string => JSON.stringify({ ...dataset });
-  const focused = element.querySelector<HTMLElement>("button:focus");
+  const focused = element.querySelector<HTMLElement>(":is(button, select):focus");
   element.innerHTML = markup;
   if (!focused) return;
-  const buttons = [...element.querySelectorAll("button")];
-  buttons.find((button) => purpose(button) === purpose(focused))?.focus({ preventScroll: true });
+  const controls = [...element.querySelectorAll<HTMLElement>("button, select")];
+  const twins = controls.filter((control) => purpose(control) === purpose(focused));
+  const twin = twins.find(({ ariaLabel }) => ariaLabel === focused.ariaLabel) ?? twins[0];
+  // A control that is gone, such as a row that was opened, leaves the focus near where it was.
+  (twin ?? controls.find(({ textContent }) => textContent === focused.textContent) ?? controls[0])?.focus({
+    preventScroll: true,
+  });
+}
+
+export function tileIndexOf(element: Element): number {
+  return Number(element.closest(".tile")?.id.replace("tile-", ""));
 }
 
 /** The button, at or above an event's target, that names an action. */

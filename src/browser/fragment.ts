@@ -3,9 +3,13 @@ import { GRAINS } from "../shared/engine/query.ts";
 import { memberText } from "../shared/snapshot/members.ts";
 import { findField } from "../shared/tiles/fields.ts";
 import { type Choice, defaultSelection, type Selection, sameSelection, withChoice } from "../shared/tiles/selection.ts";
+import type { TileState } from "../shared/tiles/tile.ts";
 
 /** A thousand years or more in each unit, which keeps a window within the calendar. */
 const MAX_WINDOW = { day: 400_000, week: 60_000, month: 12_000, quarter: 4000, year: 1000 };
+
+/** No dimension's key holds a dot. */
+const TILE_STATE = /^tile\.(\d{1,2})$/;
 
 function isOfKind(value: unknown, kind: ValueKind): boolean {
   const isValue = typeof value === "string" || typeof value === "number" || typeof value === "boolean";
@@ -41,6 +45,7 @@ export function readFragment(fragment: string, view: View): { selection: Selecti
   let selection = defaultSelection(view);
   let whole = true;
   for (const [name, text] of new URLSearchParams(fragment.replace(/^#/, ""))) {
+    if (TILE_STATE.test(name)) continue;
     const field = findField(view, name);
     const choice = parseJson(text);
     if (field && isChoice(choice, field.kind)) selection = withChoice(selection, name, choice);
@@ -50,11 +55,24 @@ export function readFragment(fragment: string, view: View): { selection: Selecti
   return { selection, whole };
 }
 
+/** Reads `#tile.3={"limit":5}`. */
+export function readTileState(fragment: string): TileState {
+  const state: TileState = {};
+  for (const [name, text] of new URLSearchParams(fragment.replace(/^#/, ""))) {
+    const index = TILE_STATE.exec(name)?.[1];
+    if (index !== undefined) state[Number(index)] = parseJson(text);
+  }
+  return state;
+}
+
 /** Values are JSON, which keeps NULL, `""` and `"null"` apart. A default that is lifted is written `{}`. */
-export function writeFragment(selection: Selection, view: View): string {
+export function writeFragment(selection: Selection, view: View, tileState: TileState = {}): string {
   const defaults = defaultSelection(view);
-  if (sameSelection(selection, defaults)) return "";
   const lifted = Object.fromEntries(Object.keys(defaults).map((name) => [name, {}]));
-  const entries = Object.entries({ ...lifted, ...selection }).map(([name, choice]) => [name, JSON.stringify(choice)]);
-  return `#${new URLSearchParams(entries)}`;
+  const filters = sameSelection(selection, defaults) ? [] : Object.entries({ ...lifted, ...selection });
+  const states = Object.entries(tileState).flatMap(([index, state]) =>
+    state == null ? [] : [[`tile.${index}`, state]],
+  );
+  const entries = [...filters, ...states].map(([name, value]) => [String(name), JSON.stringify(value)]);
+  return entries.length > 0 ? `#${new URLSearchParams(entries)}` : "";
 }

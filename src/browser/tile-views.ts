@@ -1,5 +1,6 @@
 import type { Result, Value } from "../shared/engine/query.ts";
 import { TILE_FAILED, tileBody } from "../shared/tiles/frame.ts";
+import { PLOT_KINDS } from "../shared/tiles/plots/kinds.ts";
 import type { PageContext } from "../shared/tiles/tile.ts";
 import type { Plots } from "./charts/plots.ts";
 import { byId, find, setHtml } from "./dom.ts";
@@ -12,7 +13,7 @@ export class TileViews {
 
   constructor(page: PageContext, onPick: (name: string, member: Value) => void) {
     this.sections = page.view.tiles.map((_, index) => byId(`tile-${index}`));
-    if (!page.view.tiles.some((tile) => tile.type === "chart")) return;
+    if (!page.view.tiles.some((tile) => tile.type in PLOT_KINDS)) return;
     import("./charts/plots.ts")
       .then(({ Plots }) => {
         this.plots = new Plots(onPick);

@@ -5,6 +5,7 @@ import type { Dialect, ResultColumn } from "../sources/source.ts";
 import type { Spec } from "../spec/schema.ts";
 import { compileDataset } from "./dataset.ts";
 import { checkDelivery, type Delivery } from "./delivery.ts";
+import { checkDrills } from "./drill.ts";
 import type { Extract } from "./extract.ts";
 import { Findings } from "./findings.ts";
 import { materialise } from "./materialise.ts";
@@ -52,10 +53,9 @@ export function compile(spec: Spec, facts: SourceFacts): Compiled {
   });
   const scopes = records.map(({ scope }) => scope);
   const tiles = compileTiles(spec.tiles ?? [], scopes, findings.at("tiles"));
-  const datasets = records.map((dataset) => materialise(dataset, tiles, facts, atDatasets.at(dataset.view.key)));
   const { accent, font, density, mode } = spec.theme ?? {};
 
-  const view: View = {
+  const draft: View = {
     title: spec.title,
     description: spec.description,
     locale: spec.locale ?? "en-US",
@@ -63,9 +63,12 @@ export function compile(spec: Spec, facts: SourceFacts): Compiled {
     weekStart,
     layout: { maxWidth: spec.layout?.max_width },
     theme: { accent, font, density, mode },
-    datasets: datasets.map((dataset) => dataset.view),
+    datasets: records.map((dataset) => dataset.view),
     tiles,
   };
+  const datasets = records.map((dataset) => materialise(dataset, draft, facts, atDatasets.at(dataset.view.key)));
+  const view: View = { ...draft, datasets: datasets.map((dataset) => dataset.view) };
+  checkDrills(spec, view, findings);
   checkStockUse(spec, view, findings);
 
   const exposed = records.filter((_, index) => datasets[index].view.exposesRecords);

@@ -2,7 +2,8 @@ import { splitGrain } from "../engine/calendar.ts";
 import type { Filter } from "../engine/query.ts";
 import { quote } from "../spec/suggest.ts";
 import { inWords, isAdditive } from "./composable.ts";
-import { type AggregateTerm, type DatasetView, type Tile, termsOf } from "./view.ts";
+import { queriesOf } from "./shown.ts";
+import { type AggregateTerm, type DatasetView, type Tile, termsOf, type View } from "./view.ts";
 
 /** A place where a figure would need several of a lattice's cells, and its aggregate can't combine them. */
 export interface Gap {
@@ -16,14 +17,15 @@ interface Span extends Gap {
   dimension: string;
 }
 
-export function latticeGaps(dataset: DatasetView, tiles: Tile[]): Gap[] {
+export function latticeGaps(dataset: DatasetView, view: View): Gap[] {
+  const { tiles } = view;
   const keys = dataset.dimensions.map(({ key }) => key);
   const ofPage = tiles.flatMap(filterSpans).filter(({ dimension }) => keys.includes(dimension));
   const gaps = new Map<string, Gap>();
   // A ratio or formula comes after the aggregates, so that a gap is put down to the measure that has it.
   const measures = dataset.measures.toSorted((a, b) => termsOf(a.formula).length - termsOf(b.formula).length);
   for (const { key, formula } of measures) {
-    const ofTiles = tiles.flatMap((tile) => groupSpans(tile, dataset.key, key));
+    const ofTiles = tiles.flatMap((tile) => groupSpans(tile, view, dataset.key, key));
     for (const term of termsOf(formula).filter(({ agg }) => !isAdditive(agg))) {
       const spans = [...whereSpans(term), ...(term.scope === "all" ? [] : [...ofPage, ...ofTiles])];
       for (const { dimension, cause, remedy } of spans) {
@@ -63,7 +65,7 @@ function grainSpans(name: string, user: string): Span[] {
 }
 
 function filterSpans(tile: Tile): Span[] {
-  if (tile.type === "chart" && tile.crossFilter) return grainSpans(tile.x, "a click on a chart filters by");
+  if ("x" in tile && tile.crossFilter) return grainSpans(tile.x, "a click on a chart filters by");
   if (tile.type !== "filter") return [];
   if (tile.select === "single") return grainSpans(tile.dimension, "a filter chooses from");
   const kind = tile.select === "multi" ? "multi-select" : "a range";
@@ -76,14 +78,16 @@ function filterSpans(tile: Tile): Span[] {
   ];
 }
 
-function groupSpans(tile: Tile, dataset: string, measure: string): Span[] {
-  if (tile.type !== "chart" && tile.type !== "table") return [];
-  if (tile.dataset !== dataset || !tile.measures.includes(measure)) return [];
-  const by = tile.type === "table" ? tile.by : [tile.x, ...(tile.series ? [tile.series] : [])];
-  const others = (tile.other ? by : []).map((name) => ({
-    dimension: splitGrain(name).key,
-    cause: `a ${tile.type} has an "Other" over several members of ${quote(name)}`,
-    remedy: 'remove "other"',
-  }));
-  return [...by.flatMap((name) => grainSpans(name, `a ${tile.type} shows it by`)), ...others];
+function groupSpans(tile: Tile, view: View, dataset: string, measure: string): Span[] {
+  const queries = queriesOf(tile, view).filter(
+    (query) => query.dataset === dataset && query.measures?.includes(measure),
+  );
+  return queries.flatMap(({ by = [], other }) => {
+    const others = (other ? by : []).map((name) => ({
+      dimension: splitGrain(name).key,
+      cause: `a ${tile.type} has an "Other" over several members of ${quote(name)}`,
+      remedy: 'remove "other"',
+    }));
+    return [...by.flatMap((name) => grainSpans(name, `a ${tile.type} shows it by`)), ...others];
+  });
 }

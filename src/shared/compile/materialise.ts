@@ -9,7 +9,7 @@ import { latticeGaps } from "./lattice-gaps.ts";
 import { chooseMode, type ModeChoice } from "./modes.ts";
 import { checkReading, readingOf } from "./reading.ts";
 import { ship } from "./shipping.ts";
-import type { DatasetView, Tile } from "./view.ts";
+import type { DatasetView, View } from "./view.ts";
 
 export interface Materialised extends ModeChoice {
   view: DatasetView;
@@ -19,14 +19,14 @@ export interface Materialised extends ModeChoice {
 /** Chooses a dataset's mode, holds its statement to that mode's rules, and gives the tables that it ships. */
 export function materialise(
   records: CompiledDataset,
-  tiles: Tile[],
+  page: View,
   { delivery = "served", dialect }: { delivery?: Delivery; dialect?: Dialect },
   here: Findings,
 ): Materialised {
   const { spec, statement, aggregates, view } = records;
   const dimensionColumns = Object.fromEntries(records.extract.dimensions.map(({ key, column }) => [key, column]));
   const reading = statement && readingOf(statement, dimensionColumns);
-  const choice = chooseMode(spec, delivery, { reading, gaps: latticeGaps(view, tiles) }, here);
+  const choice = chooseMode(spec, delivery, { reading, gaps: latticeGaps(view, page) }, here);
   if (statement) checkReading(choice.mode, spec, statement, aggregates, dimensionColumns, here);
 
   const checks = compileChecks(spec, view, here);

@@ -1,4 +1,6 @@
-import type { Tile } from "./view.ts";
+import type { Query } from "../engine/query.ts";
+import { figureQueries, plainPage } from "../tiles/asked.ts";
+import type { Tile, View } from "./view.ts";
 
 /** Figures that a tile puts on the page. */
 export interface Shown {
@@ -8,20 +10,27 @@ export interface Shown {
   by: string[];
 }
 
-export function shownBy(tile: Tile): Shown | undefined {
-  switch (tile.type) {
-    case "kpi":
-      return { dataset: tile.dataset, measures: [tile.measure], by: [] };
-    case "chart": {
-      // "Other" rolls the axis up.
-      const by = [tile.other ? [] : tile.x, tile.series ?? []].flat();
-      return { dataset: tile.dataset, measures: tile.measures, by };
-    }
-    case "table":
-      // It ends in a total.
-      return { dataset: tile.dataset, measures: tile.measures, by: [] };
-    case "filter":
-    case "text":
-      return undefined;
+/** None for a tile that names what the view lacks, which has been refused for that. */
+export function queriesOf(tile: Tile, view: View): Query[] {
+  try {
+    return figureQueries(tile, plainPage(view));
+  } catch {
+    return [];
   }
+}
+
+export function shownBy(tile: Tile, view: View): Shown | undefined {
+  const queries = queriesOf(tile, view);
+  if (queries.length === 0 || !("dataset" in tile)) return undefined;
+  const measures = [...new Set(queries.flatMap((query) => query.measures ?? []))];
+  if (tile.type === "chart" || tile.type === "stacked") {
+    // "Other" rolls the axis up. The query that ranks the series shows no figure.
+    return { dataset: tile.dataset, measures, by: [tile.other ? [] : tile.x, tile.series ?? []].flat() };
+  }
+  const groupings = queries.map(({ by = [], other }) => (other ? [] : by));
+  return {
+    dataset: tile.dataset,
+    measures,
+    by: groupings[0].filter((name) => groupings.every((by) => by.includes(name))),
+  };
 }

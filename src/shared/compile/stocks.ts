@@ -94,7 +94,7 @@ function periodsAdded({ period, where = {} }: MeasureSpec, dimensions: Dimension
 /** Warns of each tile that shows a stock added over several periods. `findings` is the top of the spec. */
 export function checkStockUse(spec: Spec, view: View, findings: Findings): void {
   for (const [index, tile] of view.tiles.entries()) {
-    const shown = shownBy(tile);
+    const shown = shownBy(tile, view);
     const dataset = view.datasets.find(({ key }) => key === shown?.dataset);
     if (!shown || !dataset) continue;
     const specs = new Map(Object.entries(spec.datasets[dataset.key].measures));

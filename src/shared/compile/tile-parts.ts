@@ -1,12 +1,17 @@
 import { quote } from "../spec/suggest.ts";
+import type { TileSpec } from "../spec/tile-schema.ts";
+import type { Findings } from "./findings.ts";
 import type { DimensionUse, Scope } from "./scope.ts";
-import type { KpiTile } from "./view.ts";
+import type { DataTile, Tile } from "./view.ts";
 
-type DataTile = Omit<KpiTile, "type" | "measure">;
+export type TileCompiler<Spec> = (spec: Spec, scope: Scope, scopes: Scope[], here: Findings) => Tile | undefined;
+
+export type TileCompilers = { [Spec in TileSpec as Spec["type"]]?: TileCompiler<Spec> };
 
 /** What every tile that shows data has. Keys are picked one by one, so that `intent` stays behind. */
-export function dataTile({ w, title, note, height }: Partial<DataTile>, scope: Scope, defaultWidth: number): DataTile {
-  return { w: w ?? defaultWidth, dataset: scope.key, title, note, height };
+export function dataTile(spec: Partial<DataTile>, scope: Scope, defaultWidth: number): DataTile {
+  const { w = defaultWidth, title, note, height, drill } = spec;
+  return { w, dataset: scope.key, title, note, height, drill };
 }
 
 /** A filter reaches every dataset that has its dimension. Says why it can't, if their members differ in kind. */

@@ -3,7 +3,12 @@ import type { Tile } from "./view.ts";
 const COLUMNS = 12;
 
 /** The most tiles of a kind that share a row by default. Filters stand in a bar of their own. */
-const PER_ROW: Partial<Record<Tile["type"], number>> = { kpi: 4, chart: 2 };
+function perRowOf(tile: Tile): number | undefined {
+  if (tile.type === "kpi") return 4;
+  if (tile.type === "gauge") return 3;
+  return "x" in tile ? 2 : undefined;
+}
+
 /** The least that a tile takes of a row that it shares with one whose width is given. */
 const NARROWEST = 3;
 
@@ -12,8 +17,8 @@ const NARROWEST = 3;
  * `sized` are the tiles whose width the author chose, which keep it.
  */
 export function fitWidths(tiles: Tile[], sized: Set<Tile>): void {
-  for (const run of split(tiles, (run, tile) => run[0].type === tile.type)) {
-    const perRow = PER_ROW[run[0].type];
+  for (const run of split(tiles, (run, tile) => perRowOf(run[0]) === perRowOf(tile))) {
+    const perRow = perRowOf(run[0]);
     if (perRow === undefined) continue;
     // Five KPIs are three and two, not four and one.
     const share = Math.ceil(run.length / Math.ceil(run.length / perRow));

@@ -1,17 +1,19 @@
 import { splitGrain } from "../engine/calendar.ts";
 import { quote, suggest } from "../spec/suggest.ts";
 import type { TileSpec } from "../spec/tile-schema.ts";
-import { compileChart } from "./chart-tile.ts";
 import { compileFilter } from "./filter-tile.ts";
 import type { Findings } from "./findings.ts";
-import { findMeasure, type Scope } from "./scope.ts";
-import { compileTable } from "./table-tile.ts";
+import { GRID_COMPILERS } from "./grid-tiles.ts";
+import { PLOT_COMPILERS } from "./plot-tiles.ts";
+import type { Scope } from "./scope.ts";
 import { compileText } from "./text-tile.ts";
-import { dataTile } from "./tile-parts.ts";
+import type { TileCompiler, TileCompilers } from "./tile-parts.ts";
 import { fitWidths } from "./tile-widths.ts";
 import type { Tile } from "./view.ts";
 
 type DataTileSpec = Exclude<TileSpec, { type: "text" }>;
+
+const COMPILERS: TileCompilers = { ...GRID_COMPILERS, ...PLOT_COMPILERS, filter: compileFilter };
 
 function findDataset(spec: DataTileSpec, scopes: Scope[], here: Findings): Scope | undefined {
   const { dataset } = spec;
@@ -29,19 +31,16 @@ function findDataset(spec: DataTileSpec, scopes: Scope[], here: Findings): Scope
 function compileDataTile(spec: DataTileSpec, scopes: Scope[], here: Findings): Tile | undefined {
   const scope = findDataset(spec, scopes, here);
   if (!scope) return undefined;
-  switch (spec.type) {
-    case "kpi":
-      findMeasure(scope, spec.measure, here.at("measure"));
-      return { type: "kpi", ...dataTile(spec, scope, 3), measure: spec.measure };
-    case "chart":
-      return compileChart(spec, scope, scopes, here);
-    case "table":
-      return compileTable(spec, scope, here);
-    case "filter":
-      return compileFilter(spec, scope, scopes, here);
-    default:
-      // Refused in unsupported.ts.
-      return undefined;
+  const compiler = COMPILERS[spec.type] as TileCompiler<DataTileSpec> | undefined;
+  if (compiler) return compiler(spec, scope, scopes, here);
+  const advice = `Use one of: ${Object.keys(COMPILERS).join(", ")}, text.`;
+  return here.at("type").refuse("unsupported", `Islet does not support "type: ${spec.type}" yet. ${advice}`);
+}
+
+/** An option that the tile's compiler leaves behind would be ignored in silence. */
+function refuseUnread(spec: TileSpec, tile: Tile, here: Findings): void {
+  for (const key of ["viewer", "period", "compare"].filter((each) => each in spec && !(each in tile))) {
+    here.at(key).refuse("unsupported", `Islet does not support "${key}" yet. Remove it.`);
   }
 }
 
@@ -59,6 +58,7 @@ export function compileTiles(specs: TileSpec[], scopes: Scope[], atTiles: Findin
       if (defaulted.has(tile.dimension)) here.at("default").refuse("schema", message);
       defaulted.add(tile.dimension);
     }
+    if (tile) refuseUnread(spec, tile, here);
     if (tile) tiles.push(tile);
     if (tile && spec.w !== undefined) sized.add(tile);
   }

@@ -2,8 +2,6 @@ import { type Path, valueAt } from "../spec/pointer.ts";
 import type { Spec } from "../spec/schema.ts";
 import type { Findings } from "./findings.ts";
 
-const BUILT_TILES: unknown[] = ["kpi", "chart", "table", "filter", "text"];
-
 /** What the format has and Islet doesn't do yet. Ignoring one of these would show wrong figures, or to the wrong people. */
 const UNSUPPORTED: [pattern: string, advice: string, applies?: (value: unknown) => boolean][] = [
   ["access", "Anyone who has the link can read the dashboard.", (value) => value === "private"],
@@ -11,13 +9,7 @@ const UNSUPPORTED: [pattern: string, advice: string, applies?: (value: unknown) 
   ["theme/css", 'Use "accent", "font", "density" and "mode".'],
   ["source/connection", "Use a PostgreSQL connection, or self.", (value) => value === "uploads"],
   ["source/notify", "Remove it, and watch the dashboard's runs."],
-  ["datasets/*/detail", "Remove it."],
   ["datasets/*/row_filter", "Anyone who has the link sees figures over all rows."],
-  ["tiles/*/type", `Use one of: ${BUILT_TILES.join(", ")}.`, (value) => !BUILT_TILES.includes(value)],
-  ["tiles/*/drill", "Remove it."],
-  ["tiles/*/viewer", "Remove it."],
-  ["tiles/*/period", "Use a chart by period, or a filter with a default."],
-  ["tiles/*/compare", "Use a chart by period."],
 ];
 
 function matches(spec: Spec, pattern: string): Path[] {

@@ -1,4 +1,8 @@
 import type { Filter, Filters, Value } from "../engine/query.ts";
+import type { GridTile } from "./grid-view.ts";
+import type { PlotTile } from "./plot-view.ts";
+
+export type { ChartTile } from "./plot-view.ts";
 
 export const AGGREGATES = [
   "sum",
@@ -130,32 +134,21 @@ export interface PassedCheck {
   kind: "equals_sql" | "min" | "max" | "max_change" | "max_age" | "joins";
 }
 
-export type Tile = KpiTile | ChartTile | TableTile | FilterTile | TextTile;
+export type Tile = PlotTile | GridTile | FilterTile | TextTile;
 
-interface DataTile {
+export interface DataTile {
   w: number;
   dataset: string;
   title?: string;
   note?: string;
   height?: number;
+  /** The dataset whose rows a click opens. */
+  drill?: string;
 }
 
 export interface KpiTile extends DataTile {
   type: "kpi";
   measure: string;
-}
-
-export interface ChartTile extends DataTile {
-  type: "chart";
-  chart: "bar" | "hbar" | "line" | "area";
-  x: string;
-  /** One, which `series` may split, or up to four. */
-  measures: string[];
-  series?: string;
-  sort?: "value-desc" | "value-asc";
-  limit?: number;
-  other: boolean;
-  crossFilter: boolean;
 }
 
 export interface TableTile extends DataTile {

@@ -39,7 +39,7 @@ function layOut(frames: Html[], page: PageContext): Html[] {
 function dashboard({ view, firstView }: PageData): Html {
   const selection = defaultSelection(view);
   const page = firstView
-    ? { view, selection, filters: firstView.query.filters ?? {} }
+    ? { view, selection, filters: firstView.query.filters ?? {}, tileState: {} }
     : pageContext(view, selection, new Date());
   const results = firstView && resultsByTile(queriesByTile(page), firstView.answer.results);
   const frames = view.tiles.map((tile, index) => tileFrame(tile, index, results?.[index], page));

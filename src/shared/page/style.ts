@@ -1,6 +1,9 @@
 import type { View } from "../compile/view.ts";
 import { CONTROL_RULES } from "./style-controls.ts";
+import { DRILL_STYLES } from "./style-drill.ts";
+import { GRID_STYLES } from "./style-grids.ts";
 import { PANEL_RULES } from "./style-panels.ts";
+import { PLOT_STYLES } from "./style-plots.ts";
 import { TILE_RULES } from "./style-tiles.ts";
 import { themeRules } from "./theme.ts";
 
@@ -52,5 +55,7 @@ h1 + p { max-width: 80ch; margin-top: 6px; color: var(--muted); }
 `;
 
 export function styleSheet(view: View): string {
-  return themeRules(view) + PAGE_RULES + TILE_RULES + CONTROL_RULES + PANEL_RULES;
+  return (
+    themeRules(view) + PAGE_RULES + TILE_RULES + CONTROL_RULES + PANEL_RULES + GRID_STYLES + PLOT_STYLES + DRILL_STYLES
+  );
 }

@@ -54,7 +54,8 @@ function scopeText({ where, stock }: AggregateTerm, ofStatement: string): string
 function isShownRolledUp(term: AggregateTerm, dataset: DatasetView, view: View): boolean {
   const identity = (each: AggregateTerm): string => JSON.stringify({ ...each, scope: undefined });
   const periods = dataset.dimensions.filter(({ key, kind }) => kind === "date" || key === term.stock?.period);
-  return view.tiles.map(shownBy).some((shown) => {
+  return view.tiles.some((tile) => {
+    const shown = shownBy(tile, view);
     if (shown?.dataset !== dataset.key) return false;
     const perPeriod = shown.by.some((name) => periods.some(({ key }) => key === splitGrain(name).key));
     return dataset.measures

@@ -1,25 +1,33 @@
-import type { View } from "../compile/view.ts";
 import type { Result } from "../engine/query.ts";
+import { groupingAsked, measuresAsked } from "./asked.ts";
 import { fieldLabel, fieldOf, measureOf } from "./fields.ts";
-import { type FigureTile, groupingOf, measuresOf } from "./figure-tile.ts";
+import type { FigureTile } from "./figure-tile.ts";
 import { asOf, inEachBucket } from "./periods.ts";
+import type { PageContext } from "./tile.ts";
 import { capitalised } from "./words.ts";
 
 /** The period that a stock's figures read, and that of a table's total if it is another. */
-export function periodsRead(tile: FigureTile, key: string, [rows, total]: Result[], view: View): string | undefined {
+export function periodsRead(
+  tile: FigureTile,
+  key: string,
+  [rows, total]: Result[],
+  page: PageContext,
+): string | undefined {
+  const { view } = page;
   const { dataset } = tile;
   const ofRows =
-    asOf(key, rows, dataset, view) ?? inEachBucket(measureOf(view, key, dataset), groupingOf(tile), dataset, view);
+    asOf(key, rows, dataset, view) ??
+    inEachBucket(measureOf(view, key, dataset), groupingAsked(tile, page), dataset, view);
   const ofTotal = tile.type === "table" ? asOf(key, total, dataset, view) : undefined;
   return [ofRows, ofTotal && ofTotal !== ofRows && `total ${ofTotal}`].filter(Boolean).join("; ") || undefined;
 }
 
-function periodNotes(tile: FigureTile, results: Result[], view: View): string[] {
-  const keys = measuresOf(tile);
+function periodNotes(tile: FigureTile, results: Result[], page: PageContext): string[] {
+  const keys = measuresAsked(tile, page);
   return keys.flatMap((key) => {
-    const period = periodsRead(tile, key, results, view);
+    const period = periodsRead(tile, key, results, page);
     if (!period) return [];
-    const { label, formula } = measureOf(view, key, tile.dataset);
+    const { label, formula } = measureOf(page.view, key, tile.dataset);
     // A ratio may mix a level with a flow, and only the level is of that period.
     const words = formula.op === "aggregate" ? period : `levels ${period}`;
     return keys.length > 1 ? `${label}: ${words}.` : `${capitalised(words)}.`;
@@ -27,14 +35,15 @@ function periodNotes(tile: FigureTile, results: Result[], view: View): string[] 
 }
 
 /** What every tile must own up to: a stock's period, filters that don't reach it, and figures that can't be exact. */
-export function caveats(tile: FigureTile, results: Result[], view: View): string[] {
+export function caveats(tile: FigureTile, results: Result[], page: PageContext): string[] {
+  const { view } = page;
   const ignored = results.flatMap((result) => result.ignored_filters ?? []);
   const labels = new Set(ignored.map((name) => fieldLabel(fieldOf(view, name))));
   const reasons = results
     .flatMap((result) => result.unavailable ?? [])
     .map(({ measure, reason }) => `${measureOf(view, measure, tile.dataset).label}: ${reason}`);
   return [
-    ...periodNotes(tile, results, view),
+    ...periodNotes(tile, results, page),
     ...(labels.size > 0 ? [`Not filtered by ${[...labels].join(", ")}.`] : []),
     ...new Set(reasons),
   ];

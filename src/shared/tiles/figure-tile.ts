@@ -1,13 +1,11 @@
-import type { ChartTile, KpiTile, TableTile, Tile } from "../compile/view.ts";
+import type { GridTile } from "../compile/grid-view.ts";
+import type { PlotTile } from "../compile/plot-view.ts";
+import type { Tile } from "../compile/view.ts";
 
-export type FigureTile = KpiTile | ChartTile | TableTile;
+export type FigureTile = GridTile | PlotTile;
 
 export function showsFigures(tile: Tile): tile is FigureTile {
   return tile.type !== "filter" && tile.type !== "text";
-}
-
-export function measuresOf(tile: FigureTile): string[] {
-  return tile.type === "kpi" ? [tile.measure] : tile.measures;
 }
 
 export function groupingOf(tile: FigureTile): string[] {

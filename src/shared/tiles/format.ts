@@ -13,6 +13,8 @@ export const OTHER = "Other";
 export interface Figure {
   text: string;
   exact: string;
+  /** As the engine gave it. */
+  value?: Value;
 }
 
 /** Days have no zone, so they are read and written in UTC. Buckets are Gregorian, whatever the locale's calendar. */
@@ -46,12 +48,16 @@ export function memberFormatter(field: Field, locale: string): (member: Value) =
 export function figureFormatter(measure: MeasureView, locale: string): (value: Value) => Figure {
   const formatOther = measure.kind === "date" ? bucketFormatter("day", locale) : textMember;
   return (value) => {
-    if (value === null) return { text: NO_FIGURE, exact: NO_FIGURE };
+    if (value === null) return { text: NO_FIGURE, exact: NO_FIGURE, value };
     if (measure.kind === "number" && typeof value !== "boolean") {
-      return { text: formatNumber(value, measure.unit, locale), exact: formatExact(value, measure.unit, locale) };
+      return {
+        text: formatNumber(value, measure.unit, locale),
+        exact: formatExact(value, measure.unit, locale),
+        value,
+      };
     }
     const text = formatOther(String(value));
-    return { text, exact: text };
+    return { text, exact: text, value };
   };
 }
 

@@ -2,6 +2,7 @@ import { html } from "hono/html";
 import type { Tile } from "../compile/view.ts";
 import type { Result } from "../engine/query.ts";
 import { caveats } from "./caveats.ts";
+import { tileTools } from "./drill-markup.ts";
 import { showsFigures } from "./figure-tile.ts";
 import { kindOf } from "./kinds.ts";
 import { notes } from "./markup.ts";
@@ -16,7 +17,7 @@ const TILE_UPDATING = html`<p class="empty updating"><span><i class="spinner"></
 export function tileBody(tile: Tile, results: Result[], page: PageContext): Html {
   if (results.some(({ updating }) => updating)) return TILE_UPDATING;
   try {
-    return html`${kindOf(tile).body(tile, results, page)}${showsFigures(tile) && notes(caveats(tile, results, page.view))}`;
+    return html`${kindOf(tile).body(tile, results, page)}${showsFigures(tile) && notes(caveats(tile, results, page))}`;
   } catch (error) {
     console.error(error);
     return TILE_FAILED;
@@ -29,8 +30,9 @@ export function tileFrame(tile: Tile, index: number, results: Result[] | undefin
   const title = kind.title(tile, page.view);
   const asks = kind.queries(tile, page).length > 0;
   const body = asks && !results ? undefined : tileBody(tile, results ?? [], page);
+  const actions = asks && html`<div class="actions">${tileTools(tile, index)}${kind.actions}</div>`;
   const height = "height" in tile && tile.height ? `;--height:${tile.height}px` : "";
   return html`<section id="tile-${index}" class="tile ${tile.type}${asks && " figures"}${tile.w <= 4 && " narrow"}${tile.w === 12 && " full"}" style="--w:${tile.w}${height}">
-${(title || kind.actions) && html`<header>${title && html`<h2>${title}</h2>`}${kind.actions && html`<div class="actions">${kind.actions}</div>`}</header>`}<div class="body">${body}</div>${"note" in tile && notes([tile.note])}
+${(title || actions) && html`<header>${title && html`<h2>${title}</h2>`}${actions}</header>`}<div class="body">${body}</div>${"note" in tile && notes([tile.note])}
 </section>`;
 }

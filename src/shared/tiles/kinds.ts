@@ -1,13 +1,14 @@
 import type { Tile } from "../compile/view.ts";
-import { chart } from "./chart.ts";
 import { filter } from "./filter.ts";
-import { kpi } from "./kpi.ts";
-import { table } from "./table.ts";
+import { GRID_KINDS } from "./grids/kinds.ts";
+import { PLOT_KINDS } from "./plots/kinds.ts";
 import { text } from "./text.ts";
 import type { TileKind } from "./tile.ts";
 
-const KINDS: { [T in Tile as T["type"]]: TileKind<T> } = { kpi, chart, table, filter, text };
+const KINDS: Partial<Record<Tile["type"], TileKind<Tile>>> = { ...GRID_KINDS, ...PLOT_KINDS, filter, text };
 
 export function kindOf(tile: Tile): TileKind<Tile> {
-  return KINDS[tile.type];
+  const kind = KINDS[tile.type];
+  if (!kind) throw new Error(`There is no tile of type ${tile.type}`);
+  return kind;
 }

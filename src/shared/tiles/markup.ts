@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import type { Result } from "../engine/query.ts";
+import type { Result, Value } from "../engine/query.ts";
 import { type Figure, formatCount } from "./format.ts";
 import type { Html } from "./tile.ts";
 
@@ -10,8 +10,18 @@ export function exactTitle({ text, exact }: Figure): Html | undefined {
   return text === exact ? undefined : html` title="${exact}"`;
 }
 
-export function figureCell(figure: Figure): Html {
-  return html`<td${exactTitle(figure)}>${figure.text}</td>`;
+/** The raw value behind a cell's text, which a CSV of the tile takes. */
+export function dataValue(value: Value | undefined): Html | undefined {
+  return value === undefined ? undefined : html` data-value="${JSON.stringify(value)}"`;
+}
+
+/** `attributes` start with a space. */
+export function figureCell(figure: Figure, attributes?: Html): Html {
+  return html`<td${exactTitle(figure)}${dataValue(figure.value)}${attributes}>${figure.text}</td>`;
+}
+
+export function memberCell(member: Value | undefined, content: Html | string): Html {
+  return html`<th scope="row"${dataValue(member)}>${content}</th>`;
 }
 
 export function notes(texts: (string | false | undefined)[]): Html[] {

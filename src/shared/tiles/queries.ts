@@ -2,10 +2,10 @@ import type { View } from "../compile/view.ts";
 import type { PageQuery, Query, Result } from "../engine/query.ts";
 import { kindOf } from "./kinds.ts";
 import { defaultSelection, resolveSelection, type Selection } from "./selection.ts";
-import type { PageContext } from "./tile.ts";
+import type { PageContext, TileState } from "./tile.ts";
 
-export function pageContext(view: View, selection: Selection, now: Date): PageContext {
-  return { view, selection, filters: resolveSelection(view, selection, now) };
+export function pageContext(view: View, selection: Selection, now: Date, tileState: TileState = {}): PageContext {
+  return { view, selection, filters: resolveSelection(view, selection, now), tileState };
 }
 
 export function queriesByTile(page: PageContext): Query[][] {

@@ -5,11 +5,15 @@ import type { Selection } from "./selection.ts";
 
 export type Html = ReturnType<typeof html>;
 
+/** By the index of the tile: what the reader has set on it, such as its order. It comes from the URL, so check it. */
+export type TileState = Record<number, unknown>;
+
 export interface PageContext {
   view: View;
   selection: Selection;
   /** The selection with its relative windows turned into dates. */
   filters: Filters;
+  tileState: TileState;
 }
 
 /** One type of tile: what it asks the engine, and how it shows the answers. The Worker and the browser share it. */

@@ -1,10 +1,11 @@
 import { html } from "hono/html";
 import { type DatasetView, type MeasureView, type PassedCheck, termsOf } from "../../compile/view.ts";
 import type { Result } from "../../engine/query.ts";
+import { groupingAsked, measuresAsked } from "../asked.ts";
 import { periodsRead } from "../caveats.ts";
 import { isComparing } from "../chart-queries.ts";
 import { datasetOf, fieldLabel, fieldOf, findField, measureOf } from "../fields.ts";
-import { type FigureTile, groupingOf, measuresOf } from "../figure-tile.ts";
+import type { FigureTile } from "../figure-tile.ts";
 import { describeChoice } from "../filter.ts";
 import { formatMoment } from "../format.ts";
 import type { Html, PageContext } from "../tile.ts";
@@ -68,10 +69,12 @@ function filterLine(name: string, page: PageContext): string {
 function periodLines(measure: MeasureView, applied: string[], { tile, results, page }: Subject): string[] {
   const { view } = page;
   const terms = termsOf(measure.formula);
-  const read = periodsRead(tile, measure.key, results, view);
+  const read = periodsRead(tile, measure.key, results, page);
   const ofStock = read ? [`${capitalised(read)}.`] : [];
   if (terms.length > 0 && terms.every(({ stock }) => stock)) {
-    const grouped = groupingOf(tile).some((name) => fieldOf(view, name, tile.dataset).key === terms[0].stock?.period);
+    const grouped = groupingAsked(tile, page).some(
+      (name) => fieldOf(view, name, tile.dataset).key === terms[0].stock?.period,
+    );
     return read ? ofStock : [grouped ? "Each period by itself." : "Not known while no figure is shown."];
   }
   const dated = applied.filter((name) => fieldOf(view, name, tile.dataset).kind === "date");
@@ -110,6 +113,6 @@ function aboutMeasure(key: string, subject: Subject, { refreshedAt, checks }: Pr
 
 /** What a reader may learn of a tile's figures. It is made from the view alone, which holds no SQL and no `intent`. */
 export function aboutFigures(subject: Subject, provenance: Provenance): Html {
-  const keys = subject.measure === undefined ? measuresOf(subject.tile) : [subject.measure];
+  const keys = subject.measure === undefined ? measuresAsked(subject.tile, subject.page) : [subject.measure];
   return html`<div><header><h2 id="about-title">About ${keys.length > 1 ? "these numbers" : "this number"}</h2><button type="button" data-action="close" aria-label="Close">×</button></header>${keys.map((key) => aboutMeasure(key, subject, provenance))}</div>`;
 }

@@ -1,0 +1,3 @@
+import type { KpiTile, TableTile } from "./view.ts";
+
+export type GridTile = KpiTile | TableTile;

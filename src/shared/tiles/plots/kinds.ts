@@ -1,0 +1,3 @@
+import { chart } from "../chart.ts";
+
+export const PLOT_KINDS = { chart };
