@@ -46,6 +46,22 @@ describe("what a request reads", () => {
     expect(await rowReads({ queries })).toHaveLength(2 * built.manifest.datasets[0].segments.length);
   });
 
+  test("queries that differ only in their measures are worked out once, and each gets its own", async () => {
+    const scans = new ScanQueue();
+    const peakOf = async (queries) => {
+      const results = await built.ask({ queries }, { scans });
+      return [scans.peakBytes, results.map(({ rows }) => rows)];
+    };
+    const [alone] = await peakOf([{ measures: ["n", "middle"] }]);
+    const [together, rows] = await peakOf([
+      { measures: ["middle"] },
+      { measures: ["n"] },
+      { measures: ["middle", "n"] },
+    ]);
+    expect(rows).toEqual([[{ middle: 48 }], [{ n: 32_000 }], [{ middle: 48, n: 32_000 }]]);
+    expect(together).toBe(alone);
+  });
+
   test("a date filter reads only the row groups that hold its days", async () => {
     const filters = { day: { from: "2026-01-22", to: "2026-01-28" } };
     const { groups, columns } = built.manifest.datasets[0].rowTable;

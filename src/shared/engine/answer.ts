@@ -2,6 +2,7 @@ import type { View, Weekday } from "../compile/view.ts";
 import type { Dataset } from "../snapshot/dataset.ts";
 import type { Snapshot } from "../snapshot/snapshot.ts";
 import { Meter } from "./budgets.ts";
+import { mergePlans, partOf } from "./merge.ts";
 import { planQueries, type QueryPlan } from "./plan.ts";
 import type { Grant, PageQuery, Result } from "./query.ts";
 import { QueryRun } from "./query-run.ts";
@@ -27,10 +28,11 @@ export async function answer(
   scans: ScanQueue,
 ): Promise<Result[]> {
   const plans = planQueries(view, grant, page);
+  const merged = mergePlans(plans);
   const results = new Map<QueryPlan, Result>();
 
   async function answerFrom(kind: "lattice" | "rows"): Promise<void> {
-    const open = plans.filter((plan) => !results.has(plan) || results.get(plan)?.unavailable);
+    const open = [...new Set(merged)].filter((plan) => !results.has(plan) || results.get(plan)?.unavailable);
     const asked = open.flatMap((plan): Asked[] => {
       const table = plan.dataset.tables[kind];
       return table !== undefined && snapshot.has(table) ? [{ plan, data: snapshot.dataset(table) }] : [];
@@ -43,7 +45,12 @@ export async function answer(
   // A lattice goes first. Rows answer what it couldn't, and every dataset that has none.
   await answerFrom("lattice");
   await answerFrom("rows");
-  return plans.map((plan) => results.get(plan) ?? { rows: [], total_rows: 0, updating: true });
+  const meter = new Meter();
+  return plans.map((plan, index) => {
+    const result = results.get(merged[index]) ?? { rows: [], total_rows: 0, updating: true };
+    meter.chargeValues(result.rows.length * (plan.by.length + plan.measures.length));
+    return partOf(result, plan);
+  });
 }
 
 async function schedule(asked: Asked[], weekStart: Weekday, scans: ScanQueue): Promise<Result[]> {

@@ -22,6 +22,8 @@ export interface QueryPlan {
   dataset: DatasetView;
   granted: Condition[];
   conditions: Condition[];
+  /** The query's own, as written. Equal ones give equal `conditions`. */
+  ownFilters: Filters;
   ignoredFilters: string[];
   by: Level[];
   measures: MeasureView[];
@@ -122,6 +124,7 @@ export function planQueries(view: View, grant: Grant, page: PageQuery): QueryPla
         ...(pageConditions.get(dataset) ?? []).filter(({ dimension }) => !replaced.has(dimension.key)),
         ...conditionsOf(filters, dataset, `${path}/filters`),
       ],
+      ownFilters: filters,
       ignoredFilters: [...kept, ...Object.entries(filters)]
         .filter(([name, filter]) => !hasDimension(dataset, name) && restricts(filter))
         .map(([name]) => name),
