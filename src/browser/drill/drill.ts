@@ -1,16 +1,65 @@
 import type { Members } from "../../shared/tiles/drill-markup.ts";
-import type { PageContext } from "../../shared/tiles/tile.ts";
 import { actionOf } from "../dom.ts";
-import type { Edition } from "../edition.ts";
+import type { DrillScreen } from "./subject.ts";
 
-export interface DrillScreen {
-  page: PageContext;
-  edition: Edition;
-  /** That of the figures on screen. */
-  snapshot: string | undefined;
+const UNREACHABLE = "This needs a connection to the dashboard's link. Reload the page when you are online.";
+
+const loadTools = (): Promise<typeof import("./tools.ts")> => import("./tools.ts");
+
+function figureAt({ target }: Event): HTMLElement | null {
+  return target instanceof Element ? target.closest<HTMLElement>("[data-drill]") : null;
 }
 
 /** Opens the rows behind a figure, and saves a tile as CSV. The code for both is loaded on first use. */
 export class Drill {
-  constructor(private readonly onScreen: () => DrillScreen) {}
+  constructor(private readonly onScreen: () => DrillScreen) {
+    document.addEventListener("click", (event) => this.click(event));
+    document.addEventListener("keydown", (event) => {
+      const figure = figureAt(event);
+      if (!figure || figure !== event.target || figure.matches("button") || !["Enter", " "].includes(event.key)) return;
+      event.preventDefault();
+      this.openFigure(figure);
+    });
+    document.addEventListener("islet:drill", (event) => {
+      const { members, measure } = (event as CustomEvent).detail;
+      this.open(event.target as Element, members, measure);
+    });
+    // A page that holds its data must go on working offline.
+    queueMicrotask(() => {
+      if (onScreen().edition.data.island !== undefined) loadTools().catch(console.error);
+    });
+  }
+
+  private click(event: Event): void {
+    const [button, figure] = [actionOf(event), figureAt(event)];
+    const tile = button?.closest<HTMLElement>(".tile");
+    if (figure && (!button || button.contains(figure))) this.openFigure(figure);
+    else if (tile && button?.dataset.action === "csv") this.use(tile, (tools) => tools.saveTile(tile));
+    else if (tile && button?.dataset.action === "rows") {
+      const only = tile.matches(".kpi") && tile.querySelector<HTMLElement>("[data-drill]");
+      if (only) this.openFigure(only);
+      else this.open(tile, {});
+    }
+  }
+
+  private openFigure(figure: HTMLElement): void {
+    this.open(figure, JSON.parse(figure.dataset.drill ?? "{}"), figure.dataset.drillMeasure);
+  }
+
+  private open(element: Element, members: Members, measure?: string): void {
+    const tile = element.closest<HTMLElement>(".tile");
+    if (!tile) return;
+    const screen = this.onScreen();
+    const index = Number(tile.id.replace("tile-", ""));
+    this.use(tile, (tools) => tools.openRows(screen, { index, members, measure }));
+  }
+
+  private use(tile: HTMLElement, act: (tools: Awaited<ReturnType<typeof loadTools>>) => void): void {
+    loadTools().then(act, () => {
+      if (tile.querySelector(":scope > [role=alert]")) return;
+      tile.append(
+        Object.assign(document.createElement("p"), { className: "note", role: "alert", textContent: UNREACHABLE }),
+      );
+    });
+  }
 }

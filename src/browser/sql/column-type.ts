@@ -1,4 +1,4 @@
-import type { RecordColumn } from "../../shared/snapshot/records.ts";
+import type { RecordColumn } from "../../shared/rows/records.ts";
 
 const TYPES = { text: "VARCHAR", boolean: "BOOLEAN", date: "DATE" };
 const BIGINT_DIGITS = 18;

@@ -2,7 +2,7 @@ import { AsyncDuckDB, type AsyncDuckDBConnection, VoidLogger } from "@duckdb/duc
 import { Table, Utf8, vectorFromArray } from "apache-arrow";
 import { gunzip } from "../../shared/island/gzip.ts";
 import { DUCKDB_ASSETS } from "../../shared/page/assets.ts";
-import type { RecordColumn } from "../../shared/snapshot/records.ts";
+import type { RecordColumn } from "../../shared/rows/records.ts";
 import { columnType } from "./column-type.ts";
 
 export const MAX_ROWS = 1000;

@@ -1,11 +1,11 @@
 import { html } from "hono/html";
 import { explorable } from "../../shared/page/explore.ts";
-import { type RecordColumn, readRecords } from "../../shared/snapshot/records.ts";
+import { type RecordColumn, readRecords } from "../../shared/rows/records.ts";
 import { actionOf, find, setHtml } from "../dom.ts";
 import type { Edition } from "../edition.ts";
-import { Database, downloadProgram, type Program, quoted } from "./database.ts";
+import { type Database, quoted } from "./database.ts";
+import { loadDatabase } from "./load.ts";
 import { errorBox, form, resultNote, resultTable, standInNote, tableList } from "./markup.ts";
-import { standIns } from "./stand-ins.ts";
 
 interface Session {
   edition: Edition;
@@ -15,7 +15,6 @@ interface Session {
 
 /** "Explore with SQL", once it has been opened. */
 export class SqlPanel {
-  private program: Program | undefined;
   private session: Session | undefined;
   private running = false;
 
@@ -83,19 +82,9 @@ export class SqlPanel {
   }
 
   private async load(edition: Edition, lifetime: AbortSignal): Promise<Database> {
-    this.program ??= await downloadProgram().catch(() => {
-      throw new Error("The SQL engine could not be loaded. It needs a connection to this dashboard's link.");
-    });
-    const { snapshot } = await edition.island();
-    const tables = new Map<string, RecordColumn[]>();
-    const replaced: string[] = [];
-    for (const dataset of explorable(edition.data.view)) {
-      const columns = await readRecords(dataset, snapshot);
-      tables.set(dataset.key, columns);
-      replaced.push(...standIns(dataset, columns).map((name) => `${dataset.key}.${name}`));
-    }
+    const { database, replaced } = await loadDatabase(edition, lifetime);
     setHtml(find(this.panel, ".caveats"), standInNote(replaced));
-    return Database.start(this.program, tables, lifetime);
+    return database;
   }
 
   private showState(running: boolean, words: string): void {

@@ -115,7 +115,7 @@ export function compileDataset(
     extract: {
       dataset: key,
       table: key,
-      inFile: false,
+      inFile: (spec.mode === "rows" || spec.mode === "hybrid") && spec.data !== "parquet",
       sql: spec.sql,
       timezone,
       dimensions: extractDimensions(dimensions, [...aggregates.values()]),

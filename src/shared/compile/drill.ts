@@ -1,5 +1,4 @@
 import { splitGrain } from "../engine/calendar.ts";
-import { exposesRows } from "../rows/exposure.ts";
 import type { Spec } from "../spec/schema.ts";
 import { quote, suggest } from "../spec/suggest.ts";
 import type { Findings } from "./findings.ts";
@@ -18,7 +17,7 @@ function checkTarget(target: DatasetView, clicked: DimensionView[], here: Findin
   if (target.inFile && !target.exposesRecords) {
     const remedy = 'Give it "mode: rows" or "mode: hybrid", which shows its records to every reader.';
     here.refuse("needs_rows", `${name} ships only totals, so it has no rows to open. ${remedy}`);
-  }
+  } else target.exposesRecords = true;
   for (const { key, kind } of clicked) {
     const found = target.dimensions.find((dimension) => dimension.key === key);
     if (found?.kind === kind) continue;
@@ -27,7 +26,7 @@ function checkTarget(target: DatasetView, clicked: DimensionView[], here: Findin
   }
 }
 
-/** Refuses a `drill` that could not list the rows behind a figure. `findings` stands at the spec's top. */
+/** Opens the records of each `drill` target to readers, or refuses it if it can't list the rows behind a figure. */
 export function checkDrills(spec: Spec, view: View, findings: Findings): void {
   const named = (key: string): DatasetView | undefined => view.datasets.find((dataset) => dataset.key === key);
   for (const [index, tile] of (spec.tiles ?? []).entries()) {
@@ -42,7 +41,7 @@ export function checkDrills(spec: Spec, view: View, findings: Findings): void {
     }
   }
   for (const dataset of view.datasets) {
-    if (!spec.datasets[dataset.key]?.detail?.length || exposesRows(view, dataset)) continue;
+    if (!spec.datasets[dataset.key]?.detail?.length || dataset.exposesRecords) continue;
     const message = `No tile has "drill: ${dataset.key}", so no reader sees these columns.`;
     findings.at("datasets", dataset.key, "detail").advise("detail_unused", message);
   }

@@ -2,6 +2,9 @@ import type { View } from "../compile/view.ts";
 import { answer } from "../engine/answer.ts";
 import { FULL_ACCESS, type PageQuery, type Result } from "../engine/query.ts";
 import { ScanQueue } from "../engine/scan-queue.ts";
+import { csvOfRows } from "../rows/csv.ts";
+import { listRows } from "../rows/list.ts";
+import type { RowsQuery, RowsResult } from "../rows/query.ts";
 import { openSnapshot, type Snapshot } from "../snapshot/snapshot.ts";
 import { islandFiles } from "./unpack.ts";
 
@@ -20,6 +23,14 @@ export class Island {
 
   answer(query: PageQuery): Promise<Result[]> {
     return answer(this.view, this.snapshot, FULL_ACCESS, query, this.scans);
+  }
+
+  rows(query: RowsQuery): Promise<RowsResult> {
+    return listRows({ view: this.view, snapshot: this.snapshot, grant: FULL_ACCESS }, query, this.scans);
+  }
+
+  csv(query: RowsQuery): Promise<AsyncGenerator<string>> {
+    return csvOfRows({ view: this.view, snapshot: this.snapshot, grant: FULL_ACCESS }, query, this.scans);
   }
 
   /** Frees the memory of its scans at once. None may be running. */

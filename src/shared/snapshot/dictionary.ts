@@ -1,5 +1,6 @@
+import { deltaByteArray } from "hyparquet/src/delta.js";
 import type { ValueKind } from "../compile/view.ts";
-import { decodeTexts } from "../parquet/page.ts";
+import { decodeTexts, utf8 } from "../parquet/page.ts";
 import type { Table } from "../parquet/table.ts";
 import type { SnapshotCache } from "./cache.ts";
 import { readChunk } from "./chunks.ts";
@@ -70,6 +71,27 @@ export class Dictionary {
       const view = groups.length === 1 ? await this.chunk(group) : await readChunk(this.files, this.table, chunks[0]);
       for (const [page, offset] of chunks[0].pages.entries()) {
         for (const text of decodeTexts(view, offset, Math.min(pageRows, rows - page * pageRows))) visit(text, id++);
+      }
+      if (groups.length > 1) this.files.release(view);
+    }
+  }
+
+  /** Visits the members with these ids, once each. NaN is skipped. A large dictionary is read past the cache. */
+  async pick(ids: Float64Array, visit: (text: string, id: number) => void): Promise<void> {
+    const { groups, pageRows } = this.table;
+    const wanted = Float64Array.from(new Set(ids)).sort();
+    let next = 0;
+    for (const [group, { rows, chunks }] of groups.entries()) {
+      const start = this.groupStarts[group];
+      if (!(wanted[next] < start + rows)) continue;
+      const view = groups.length === 1 ? await this.chunk(group) : await readChunk(this.files, this.table, chunks[0]);
+      for (const [page, offset] of chunks[0].pages.entries()) {
+        const first = start + page * pageRows;
+        const count = Math.min(pageRows, rows - page * pageRows);
+        if (!(wanted[next] < first + count)) continue;
+        const texts = new Array<Uint8Array>(count);
+        deltaByteArray({ view, offset }, count, texts);
+        for (; wanted[next] < first + count; next++) visit(utf8.decode(texts[wanted[next] - first]), wanted[next]);
       }
       if (groups.length > 1) this.files.release(view);
     }

@@ -1,15 +1,12 @@
 import { sha256 } from "hono/utils/crypto";
 import { answer } from "../../shared/engine/answer.ts";
 import type { PageAnswer, PageQuery, Result } from "../../shared/engine/query.ts";
-import { openSnapshot } from "../../shared/snapshot/snapshot.ts";
 import { answerKey } from "../../shared/storage/answer-key.ts";
 import { firstViewDocument } from "../../shared/storage/documents.ts";
-import { edgeFiles } from "../../shared/storage/edge-files.ts";
 import { FORMAT } from "../../shared/storage/format.ts";
-import { snapshotPrefix } from "../../shared/storage/keys.ts";
 import type { LandedSnapshot, Pointer } from "../../shared/storage/pointer.ts";
 import type { Answer, AnswerSource } from "./isolate.ts";
-import { type Visit, viewOf } from "./visit.ts";
+import { dataOf, type Visit, viewOf } from "./visit.ts";
 
 interface Question {
   snapshot: LandedSnapshot;
@@ -78,8 +75,6 @@ async function storedResults(visit: Visit, snapshot: LandedSnapshot, key: string
 }
 
 async function computeResults(visit: Visit, { snapshot, query }: Question): Promise<Result[]> {
-  const { isolate, bucket, pointer } = visit;
-  const files = edgeFiles(bucket, snapshotPrefix(pointer.dashboard, snapshot.id), visit.edge, visit.reads);
-  const [view, data] = await Promise.all([viewOf(visit), openSnapshot(snapshot.id, files, isolate.snapshots)]);
-  return answer(view, data, visit.grant, query, isolate.scans);
+  const [view, data] = await Promise.all([viewOf(visit), dataOf(visit, snapshot)]);
+  return answer(view, data, visit.grant, query, visit.isolate.scans);
 }

@@ -7,6 +7,7 @@ import { Isolate } from "./isolate.ts";
 import { pageResponse } from "./page.ts";
 import { queryResponse } from "./query.ts";
 import { readerHeaders } from "./reader-headers.ts";
+import { csvResponse, rowsResponse } from "./rows.ts";
 import { type LinkRequest, startVisit } from "./visit.ts";
 
 const MAX_QUERY_BYTES = 512 * 1024;
@@ -19,6 +20,10 @@ function linkRequest(c: Context<ReadEnv>): LinkRequest {
   return { link: c.req.param("link") ?? "", url: c.req.url, bucket: c.env.SNAPSHOTS, context: c.executionCtx };
 }
 
+async function bodyOf(c: Context): Promise<string> {
+  return new TextDecoder().decode(await readBody(c.req.raw, MAX_QUERY_BYTES));
+}
+
 function createApp(isolate: Isolate): Hono<ReadEnv> {
   return new Hono<ReadEnv>({ strict: false })
     .use("/d/*", readerHeaders)
@@ -28,12 +33,18 @@ function createApp(isolate: Isolate): Hono<ReadEnv> {
       return Response.json(readerStatus(pointer));
     })
     .get("/d/:link/query", (c) => queryResponse(isolate, linkRequest(c), c.req.raw, c.req.query("q")))
-    .post("/d/:link/query", drainUnreadBody, async (c) => {
-      const text = new TextDecoder().decode(await readBody(c.req.raw, MAX_QUERY_BYTES));
-      return queryResponse(isolate, linkRequest(c), c.req.raw, text);
-    })
+    .post("/d/:link/query", drainUnreadBody, async (c) =>
+      queryResponse(isolate, linkRequest(c), c.req.raw, await bodyOf(c)),
+    )
+    .post("/d/:link/rows", drainUnreadBody, async (c) => rowsResponse(isolate, linkRequest(c), await bodyOf(c)))
+    .get("/d/:link/rows.csv", (c) => csvResponse(isolate, linkRequest(c), c.req.query("q")))
+    .post("/d/:link/rows.csv", drainUnreadBody, async (c) => csvResponse(isolate, linkRequest(c), await bodyOf(c)))
     .all("/d/*", () => {
-      throw refusal(404, "not_found", "A link answers GET, GET /status, and GET or POST /query.");
+      throw refusal(
+        404,
+        "not_found",
+        "A link answers GET, GET /status, GET or POST /query and /rows.csv, and POST /rows.",
+      );
     })
     .use("/assets/*", readerHeaders)
     .all("/assets/*", async (c) => {

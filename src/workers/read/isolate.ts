@@ -4,6 +4,7 @@ import { ScanQueue } from "../../shared/engine/scan-queue.ts";
 import { Flights } from "../../shared/flights.ts";
 import { SnapshotCache } from "../../shared/snapshot/cache.ts";
 import type { Pointer } from "../../shared/storage/pointer.ts";
+import { Downloads } from "./downloads.ts";
 
 const MIB = 1024 * 1024;
 
@@ -25,6 +26,7 @@ export type AnswerSource = "memory" | "merged" | "edge" | "stored" | "engine";
 /** All that the requests of one isolate share. Each part is bounded, as they also share its 128 MB. */
 export class Isolate {
   readonly scans = new ScanQueue();
+  readonly downloads = new Downloads();
   readonly snapshots = new SnapshotCache();
   readonly flights = new Flights<{ answer: Answer; source: AnswerSource }>();
   readonly pointers = new LRUCache<string, { pointer: Pointer; askedAt: number }>({ max: 1000, maxSize: MIB });

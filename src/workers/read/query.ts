@@ -1,12 +1,9 @@
 import { parsePageQuery } from "../../shared/engine/query-schema.ts";
-import { refusal } from "../../shared/problems.ts";
-import type { LandedSnapshot, Pointer } from "../../shared/storage/pointer.ts";
-import { snapshotGone } from "../../shared/storage/r2-files.ts";
 import { findAnswer } from "./answers.ts";
 import type { Isolate } from "./isolate.ts";
 import { parseQueryJson } from "./query-json.ts";
 import { serverTiming } from "./server-timing.ts";
-import { type LinkRequest, startVisit } from "./visit.ts";
+import { chooseSnapshot, type LinkRequest, startVisit } from "./visit.ts";
 
 /** Short, since a new version can change what a measure means while the snapshot stays. After it the ETag serves. */
 const PINNED_CACHE_CONTROL = "private, max-age=5";
@@ -34,12 +31,4 @@ export async function queryResponse(
     status: unchanged ? 304 : 200,
     headers: { ...headers, "Cache-Control": PINNED_CACHE_CONTROL, ETag },
   });
-}
-
-function chooseSnapshot({ live, earlier }: Pointer, pinned: string | undefined): LandedSnapshot {
-  if (!live) throw refusal(409, "updating", "This dashboard has no data yet.");
-  if (pinned === undefined || pinned === live.id) return live;
-  const snapshot = earlier.find(({ id }) => id === pinned);
-  if (!snapshot) throw snapshotGone();
-  return snapshot;
 }

@@ -1,10 +1,13 @@
 import type { View } from "../../shared/compile/view.ts";
 import { FULL_ACCESS, type Grant } from "../../shared/engine/query.ts";
 import { refusal } from "../../shared/problems.ts";
+import { openSnapshot, type Snapshot } from "../../shared/snapshot/snapshot.ts";
 import { pointerDocument, viewDocument } from "../../shared/storage/documents.ts";
 import { EdgeCache } from "../../shared/storage/edge-cache.ts";
-import { ReadCounts } from "../../shared/storage/edge-files.ts";
-import { POINTER_REUSE_MS, type Pointer } from "../../shared/storage/pointer.ts";
+import { edgeFiles, ReadCounts } from "../../shared/storage/edge-files.ts";
+import { snapshotPrefix } from "../../shared/storage/keys.ts";
+import { type LandedSnapshot, POINTER_REUSE_MS, type Pointer } from "../../shared/storage/pointer.ts";
+import { snapshotGone } from "../../shared/storage/r2-files.ts";
 import type { Isolate } from "./isolate.ts";
 
 /** For a query that pins the live snapshot, which only a closed link or a new view can change. Both have 5 s. */
@@ -60,4 +63,16 @@ export async function viewOf({ isolate, bucket, pointer }: Visit): Promise<View>
   const { value, bytes } = await viewDocument(bucket, pointer.dashboard, pointer.revision).read();
   isolate.views.set(key, value, { size: bytes });
   return value;
+}
+
+export function chooseSnapshot({ live, earlier }: Pointer, pinned: string | undefined): LandedSnapshot {
+  if (!live) throw refusal(409, "updating", "This dashboard has no data yet.");
+  if (pinned === undefined || pinned === live.id) return live;
+  const snapshot = earlier.find(({ id }) => id === pinned);
+  if (!snapshot) throw snapshotGone();
+  return snapshot;
+}
+
+export function dataOf({ isolate, bucket, pointer, edge, reads }: Visit, { id }: LandedSnapshot): Promise<Snapshot> {
+  return openSnapshot(id, edgeFiles(bucket, snapshotPrefix(pointer.dashboard, id), edge, reads), isolate.snapshots);
 }

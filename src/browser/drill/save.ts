@@ -1,0 +1,21 @@
+const KEEP_MS = 60_000;
+
+/** A refusal opens in a tab of its own, and leaves the dashboard as it is. */
+export function follow(href: string, download: string): void {
+  const target = href.startsWith("blob:") ? "" : "_blank";
+  Object.assign(document.createElement("a"), { href, download, target }).click();
+}
+
+export function saveCsv(file: Blob, title: string): void {
+  const url = URL.createObjectURL(file);
+  follow(
+    url,
+    `${
+      title
+        .replace(/[^\p{L}\p{N}]+/gu, "-")
+        .replace(/^-|-$/g, "")
+        .toLowerCase() || "data"
+    }.csv`,
+  );
+  setTimeout(() => URL.revokeObjectURL(url), KEEP_MS);
+}

@@ -1,0 +1,47 @@
+import { CSV_TYPE } from "../../shared/csv/csv.ts";
+import { Refusal, type RefusalStatus } from "../../shared/problems.ts";
+import type { RowsQuery, RowsResult } from "../../shared/rows/query.ts";
+import type { Edition } from "../edition.ts";
+import { follow, saveCsv } from "./save.ts";
+
+/** Cloudflare takes addresses of up to 16 KB. */
+const MAX_ADDRESS = 15_000;
+
+/** Where rows come from: the page's own tables, or the server. */
+export interface RowsSource {
+  list(query: RowsQuery, signal: AbortSignal): Promise<RowsResult>;
+  save(query: RowsQuery): Promise<void>;
+}
+
+function address(route: string): string {
+  return location.pathname.replace(/\/$/, "") + route;
+}
+
+async function post(route: string, query: RowsQuery, signal?: AbortSignal): Promise<Response> {
+  const response = await fetch(address(route), { method: "POST", body: JSON.stringify(query), signal });
+  if (response.ok) return response;
+  const { code, title } = await response.json();
+  throw new Refusal(response.status as RefusalStatus, code, title);
+}
+
+const served: RowsSource = {
+  list: async (query, signal) => (await post("/rows", query, signal)).json(),
+  async save(query) {
+    // The browser streams a link to disk, where a fetch would gather it in memory.
+    const link = address(`/rows.csv?${new URLSearchParams({ q: JSON.stringify(query) })}`);
+    if (link.length <= MAX_ADDRESS) follow(link, "");
+    else saveCsv(await (await post("/rows.csv", query)).blob(), query.dataset ?? "");
+  },
+};
+
+export function sourceOf(edition: Edition, dataset: string | undefined): RowsSource {
+  if (!edition.holds(dataset)) return served;
+  return {
+    list: async (query) => (await edition.island()).rows(query),
+    async save(query) {
+      const pieces: string[] = [];
+      for await (const piece of await (await edition.island()).csv(query)) pieces.push(piece);
+      saveCsv(new Blob(pieces, { type: CSV_TYPE }), dataset ?? "");
+    },
+  };
+}

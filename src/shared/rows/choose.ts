@@ -1,0 +1,130 @@
+import type { Scope } from "../engine/scan/visit.ts";
+import type { Lease } from "../engine/scan-queue.ts";
+import type { RowColumn } from "./columns.ts";
+import { walk } from "./cursor.ts";
+
+export interface RowSort {
+  column: RowColumn;
+  descending: boolean;
+}
+
+export interface Chosen {
+  /** In the order of the listing. */
+  positions: Int32Array;
+  /** All the records that pass. */
+  total: number;
+}
+
+/** The positions of a listing's rows `from` up to `to`. */
+export async function chooseRows(
+  scope: Scope,
+  sort: RowSort | undefined,
+  [from, to]: [number, number],
+  lease: Lease,
+): Promise<Chosen> {
+  if (sort) {
+    const { positions, total } = await firstSorted(scope, sort, to, lease);
+    return { positions: positions.slice(from), total };
+  }
+  const positions: number[] = [];
+  let total = 0;
+  for await (const { first, passing } of walk(scope, { parts: [] }, lease)) {
+    const rows = passing();
+    for (const row of rows.subarray(Math.max(0, from - total), Math.max(0, to - total))) positions.push(first + row);
+    total += rows.length;
+  }
+  return { positions: Int32Array.from(positions), total };
+}
+
+async function firstSorted(
+  scope: Scope,
+  { column, descending }: RowSort,
+  count: number,
+  lease: Lease,
+): Promise<Chosen> {
+  const parts = column.parts.toReversed();
+  const sign = descending ? -1 : 1;
+  const least = new Least(count, parts.length + 1, lease);
+  const key = new Float64Array(parts.length + 1);
+  let total = 0;
+  // Records tend to be stored ascending, so that starting at the wanted end leaves few to replace.
+  for await (const { block, first, passing } of walk(scope, { parts, backwards: descending }, lease)) {
+    const rows = passing();
+    if (rows.length === 0) continue;
+    const values = parts.map((part) => block.floats(part));
+    for (let at = 0; at < rows.length; at++) {
+      const row = rows[at];
+      const isNull = Number.isNaN(values[values.length - 1][row]);
+      for (let part = 0; part < values.length; part++) key[part] = isNull ? Infinity : sign * values[part][row];
+      key[values.length] = first + row;
+      least.offer(key);
+    }
+    total += rows.length;
+  }
+  return { positions: least.lastParts(), total };
+}
+
+/** Keeps the least keys that it is offered, in a heap with the greatest of them on top. */
+class Least {
+  private readonly keys: Float64Array;
+  private size = 0;
+
+  constructor(
+    private readonly capacity: number,
+    private readonly width: number,
+    { workspace }: Lease,
+  ) {
+    this.keys = workspace.state.floats(capacity * width);
+  }
+
+  offer(key: Float64Array): void {
+    if (this.size < this.capacity) this.rise(key);
+    else if (this.isBefore(key, 0, 0)) this.sink(key);
+  }
+
+  /** The last part of each key, in their order. It empties the heap. */
+  lastParts(): Int32Array {
+    const { keys, width } = this;
+    const parts = new Int32Array(this.size);
+    while (this.size > 0) {
+      parts[--this.size] = keys[width - 1];
+      this.sink(keys.slice(this.size * width, (this.size + 1) * width));
+    }
+    return parts;
+  }
+
+  private rise(key: Float64Array): void {
+    let slot = this.size++;
+    for (; slot > 0 && !this.isBefore(key, 0, (slot - 1) >> 1); slot = (slot - 1) >> 1) {
+      this.put(slot, this.keys, (slot - 1) >> 1);
+    }
+    this.put(slot, key, 0);
+  }
+
+  /** Replaces the top. */
+  private sink(key: Float64Array): void {
+    let slot = 0;
+    for (let child = 1; child < this.size; child = 2 * slot + 1) {
+      if (child + 1 < this.size && this.isBefore(this.keys, child, child + 1)) child++;
+      if (!this.isBefore(key, 0, child)) break;
+      this.put(slot, this.keys, child);
+      slot = child;
+    }
+    this.put(slot, key, 0);
+  }
+
+  private isBefore(source: Float64Array, index: number, slot: number): boolean {
+    const { keys, width } = this;
+    for (let part = 0; part < width; part++) {
+      const left = source[index * width + part];
+      const right = keys[slot * width + part];
+      if (left !== right) return left < right;
+    }
+    return false;
+  }
+
+  private put(slot: number, source: Float64Array, index: number): void {
+    const { keys, width } = this;
+    for (let part = 0; part < width; part++) keys[slot * width + part] = source[index * width + part];
+  }
+}

@@ -1,0 +1,40 @@
+import { CSV_TYPE } from "../../shared/csv/csv.ts";
+import { csvOfRows } from "../../shared/rows/csv.ts";
+import { listRows } from "../../shared/rows/list.ts";
+import type { RowsSource } from "../../shared/rows/plan.ts";
+import { parseRowsQuery } from "../../shared/rows/query-schema.ts";
+import type { LandedSnapshot } from "../../shared/storage/pointer.ts";
+import type { Isolate } from "./isolate.ts";
+import { parseQueryJson } from "./query-json.ts";
+import { chooseSnapshot, dataOf, type LinkRequest, startVisit, viewOf } from "./visit.ts";
+
+async function openRows(
+  isolate: Isolate,
+  request: LinkRequest,
+  pinned: string | undefined,
+): Promise<{ source: RowsSource; landed: LandedSnapshot }> {
+  const visit = await startVisit(isolate, request, pinned);
+  const landed = chooseSnapshot(visit.pointer, pinned);
+  const [view, snapshot] = await Promise.all([viewOf(visit), dataOf(visit, landed)]);
+  return { source: { view, snapshot, grant: visit.grant }, landed };
+}
+
+export async function rowsResponse(
+  isolate: Isolate,
+  request: LinkRequest,
+  text: string | undefined,
+): Promise<Response> {
+  const query = parseRowsQuery(parseQueryJson(text));
+  const { source, landed } = await openRows(isolate, request, query.snapshot);
+  const result = await listRows(source, query, isolate.scans);
+  return Response.json({ snapshot: landed.id, refreshed_at: landed.refreshedAt, ...result });
+}
+
+export async function csvResponse(isolate: Isolate, request: LinkRequest, text: string | undefined): Promise<Response> {
+  const query = parseRowsQuery(parseQueryJson(text));
+  const { source } = await openRows(isolate, request, query.snapshot);
+  const body = await isolate.downloads.stream(() => csvOfRows(source, query, isolate.scans));
+  // By now the name is known to be a dataset's key, which is safe in a header.
+  const disposition = `attachment; filename="${query.dataset ?? source.view.datasets[0].key}.csv"`;
+  return new Response(body, { headers: { "Content-Type": CSV_TYPE, "Content-Disposition": disposition } });
+}
