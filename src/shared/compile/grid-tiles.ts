@@ -1,11 +1,13 @@
-import { findMeasure } from "./scope.ts";
+import { compileDrilldown } from "./grid-drilldown.ts";
+import { compileMatrix } from "./grid-matrix.ts";
+import { compileKpi } from "./kpi-tile.ts";
 import { compileTable } from "./table-tile.ts";
-import { dataTile, type TileCompilers } from "./tile-parts.ts";
+import type { TileCompilers } from "./tile-parts.ts";
 
 export const GRID_COMPILERS: TileCompilers = {
-  kpi(spec, scope, _scopes, here) {
-    findMeasure(scope, spec.measure, here.at("measure"));
-    return { type: "kpi", ...dataTile(spec, scope, 3), measure: spec.measure };
-  },
-  table: (spec, scope, _scopes, here) => compileTable(spec, scope, here),
+  kpi: compileKpi,
+  table: compileTable,
+  matrix: compileMatrix,
+  heatmap: compileMatrix,
+  drilldown: compileDrilldown,
 };

@@ -3,9 +3,10 @@ import { splitGrain } from "../engine/calendar.ts";
 import { quote, suggest } from "../spec/suggest.ts";
 import type { TileSpecOf } from "../spec/tile-schema.ts";
 import type { Findings } from "./findings.ts";
-import { findDimension, type Scope } from "./scope.ts";
+import { crossFilters } from "./grid-parts.ts";
+import type { TableTile } from "./grid-view.ts";
+import { type DimensionUse, findDimension, type Scope } from "./scope.ts";
 import { dataTile } from "./tile-parts.ts";
-import type { TableTile } from "./view.ts";
 
 type Shown = Pick<TableTile, "by" | "measures">;
 
@@ -14,9 +15,9 @@ function defaultColumns({ group }: TileSpecOf<"table">, scope: Scope): string[] 
   return [...dimensions, ...scope.measures.keys()];
 }
 
-function shownColumns(spec: TileSpecOf<"table">, scope: Scope, here: Findings): Shown {
+function shownColumns(spec: TileSpecOf<"table">, scope: Scope, here: Findings): Shown & { dimensions: DimensionUse[] } {
   const group = spec.group === undefined ? undefined : findDimension(scope, spec.group, here.at("group"));
-  const by = new Map(group && [[group.key, group.name]]);
+  const by = new Map(group && [[group.key, group]]);
   const measures = new Set<string>();
   const columns = spec.columns ?? defaultColumns(spec, scope);
   for (const [index, name] of columns.entries()) {
@@ -31,13 +32,14 @@ function shownColumns(spec: TileSpecOf<"table">, scope: Scope, here: Findings): 
     } else if (name !== group?.key && name !== spec.group) {
       const dimension = findDimension(scope, name, atColumn);
       if (by.has(key)) atColumn.refuse("schema", `A table shows ${quote(key)} once, at one grain. Keep one.`);
-      else if (dimension) by.set(key, dimension.name);
+      else if (dimension) by.set(key, dimension);
     }
   }
   if (by.size > MAX_BY) {
     here.at("columns").refuse("schema", `A table takes up to ${MAX_BY} dimensions, and this has ${by.size}.`);
   }
-  return { by: [...by.values()], measures: [...measures] };
+  const dimensions = [...by.values()];
+  return { dimensions, by: dimensions.map(({ name }) => name), measures: [...measures] };
 }
 
 /** `day:desc` sorts a table that shows `day:month`. */
@@ -50,8 +52,8 @@ function toSort(sort: string, { by, measures }: Shown, here: Findings): string |
   return here.refuse("reference", `The table has no column ${quote(name)} to sort by. ${suggest(name, shown)}`);
 }
 
-export function compileTable(spec: TileSpecOf<"table">, scope: Scope, here: Findings): TableTile {
-  const shown = shownColumns(spec, scope, here);
+export function compileTable(spec: TileSpecOf<"table">, scope: Scope, scopes: Scope[], here: Findings): TableTile {
+  const { dimensions, ...shown } = shownColumns(spec, scope, here);
   return {
     type: "table",
     ...dataTile(spec, scope, 12),
@@ -59,5 +61,7 @@ export function compileTable(spec: TileSpecOf<"table">, scope: Scope, here: Find
     sort: spec.sort === undefined ? undefined : toSort(spec.sort, shown, here.at("sort")),
     limit: spec.limit,
     other: spec.other ?? false,
+    viewer: spec.viewer,
+    crossFilters: crossFilters(dimensions, scopes),
   };
 }
