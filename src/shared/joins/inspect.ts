@@ -1,4 +1,5 @@
 import type { TracedStatement } from "../lineage/facts.ts";
+import { isSetReturning } from "../lineage/functions.ts";
 import type { ColumnSource, Relation } from "../lineage/scope.ts";
 import {
   type Call,
@@ -13,9 +14,8 @@ import {
   type Subquery,
 } from "../lineage/tree.ts";
 import { Unprobeable } from "./route.ts";
+import type { Term } from "./terms.ts";
 
-const SET_RETURNING =
-  /^(unnest|generate_(series|subscripts)|regexp_(matches|split_to_table)|string_to_table|jsonb_path_query(_tz)?|jsonb?_(array_elements(_text)?|each(_text)?|object_keys|(to|populate)_recordset))$/;
 const CHOOSES_ONE = new Set(["min", "max", "bool_and", "bool_or", "every", "any_value"]);
 
 /** What a value is made of. */
@@ -28,12 +28,10 @@ export interface Ingredients {
   overRows: Call[];
   subqueries: Subquery[];
   hasCase: boolean;
+  /** They hold where the term that is followed adds something. */
+  conditions: string[];
   /** It is a constant, or a choice between constants, so adding it up counts rows. */
   countsRows: boolean;
-}
-
-export function isSetReturning({ name }: Call): boolean {
-  return SET_RETURNING.test(name);
 }
 
 /** The calls in a query's own select list. */
@@ -53,11 +51,14 @@ export function nameOf({ item, name }: Relation): string {
   return item.alias && item.alias !== own ? `${own} (${item.alias})` : own;
 }
 
-/** Answers questions about the parts of one statement. */
+/** Answers questions about the parts of one statement. Given a term, it sees only that part of a value. */
 export class Inspector {
   private readonly outerColumns = new Map<Query, ColumnSource[]>();
 
-  constructor(private readonly statement: TracedStatement) {}
+  constructor(
+    private readonly statement: TracedStatement,
+    private readonly term: Term = new Map(),
+  ) {}
 
   /** In the order written, which puts a lateral item after those that it reads. */
   relationsOf(query: Query): Relation[] {
@@ -108,11 +109,17 @@ export class Inspector {
       overRows: [],
       subqueries: [],
       hasCase: false,
+      conditions: [],
       countsRows: false,
     };
     const visit = (part: Expression): void => {
       let children = childrenOf(part);
-      if (part.kind === "column") {
+      const choice = this.term.get(part);
+      if (choice) {
+        children = [choice.operand];
+        found.conditions.push(choice.condition);
+        found.hasCase ||= part.kind === "case";
+      } else if (part.kind === "column") {
         const sources = this.statement.scope.sourcesOf(part);
         if (sources.length === 0) throw new Unprobeable(`it isn't clear where ${part.name} comes from`);
         found.columns.push(...sources);

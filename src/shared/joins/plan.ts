@@ -1,8 +1,9 @@
 import type { Aggregate } from "../compile/view.ts";
 import type { StatementFacts, TracedStatement } from "../lineage/facts.ts";
+import { isSetReturning } from "../lineage/functions.ts";
 import { itemsOf, type Query, queriesOf } from "../lineage/tree.ts";
 import type { Dialect } from "../sources/source.ts";
-import { isSetReturning, selectedCallsOf } from "./inspect.ts";
+import { selectedCallsOf } from "./inspect.ts";
 import type { JoinPlan } from "./join-plan.ts";
 import { QuestionWriter } from "./questions.ts";
 import { Unprobeable } from "./route.ts";

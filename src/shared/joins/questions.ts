@@ -5,12 +5,17 @@ import type { Probe, Question, TaggedStatement } from "./join-plan.ts";
 import { type InnerAggregate, type Route, Unprobeable } from "./route.ts";
 import { FIRST_TABLE, RouteFinder } from "./route-finder.ts";
 import { Tagger, tagColumns, valueColumn } from "./tagger.ts";
+import { termsOf } from "./terms.ts";
 
 const UNMOVED_BY_REPEATS: Aggregate[] = ["min", "max", "count_distinct"];
 /** Of all the probes of a dataset, which are stored with it. */
 const MAX_CHARACTERS = 500_000;
 
 type Unowned = Omit<Question, "measure">;
+
+function readsAlike(a: Route, b: Route): boolean {
+  return a.width === b.width && a.tables.join() === b.tables.join();
+}
 
 /** Writes the questions of one statement's measures, which share probes wherever they read the same tables. */
 export class QuestionWriter {
@@ -32,19 +37,35 @@ export class QuestionWriter {
     if (value.joins.length > 0 && !UNMOVED_BY_REPEATS.includes(agg)) yield this.aboutResult(value, agg, index);
     // Even a maximum is wrong if it is the greatest of some inflated sums.
     for (const aggregate of aggregates) yield this.aboutAggregate(aggregate);
+
+    const inputs = aggregates.map(({ input }) => input);
+    if (index < 0 || [value, ...inputs].every(({ width }) => width < 2)) return;
+    for (const term of termsOf(this.statement, this.finder.inspector, index, agg === "sum")) {
+      const part = new RouteFinder(this.statement, term).routesOf(this.statement.tree, [index]);
+      if (agg === "sum" && part.value.joins.length > 0 && !readsAlike(part.value, value)) {
+        yield this.aboutResult(part.value, agg, index);
+      }
+      for (const aggregate of part.aggregates) {
+        const isAsked = aggregates.some(
+          ({ call, input }) => call === aggregate.call && readsAlike(input, aggregate.input),
+        );
+        if (!isAsked) yield this.aboutAggregate(aggregate);
+      }
+    }
   }
 
   private aboutResult(route: Route, agg: Aggregate, index: number): Unowned {
-    const all = this.probe(route, (tagger) => `select * from ${tagger.result(route)}`);
+    const write = (tagger: Tagger): string => `select * from ${tagger.result(route)}`;
+    const all = this.probe(route, write, true);
     const where = `${valueColumn(index)} ${route.picks && agg === "sum" ? "<> 0" : "is not null"}`;
-    const probes = index < 0 ? [all] : [all, { ...all, where }];
+    const probes = index < 0 ? [all] : [all, { ...this.probe(route, write), where }];
     return { tables: route.tables, joins: route.joins, blindTo: route.blindTo, probes };
   }
 
   private aboutAggregate({ select, call, input, onward, endsAt }: InnerAggregate): Unowned {
     const standsAlone = this.finder.inspector.outerColumnsOf(select).length === 0;
     const isWholeResult = select === this.statement.tree && !select.having && !select.limited && !select.distinct;
-    const probes = standsAlone ? [this.probe(input, (tagger) => tagger.input(input, select))] : [];
+    const probes = standsAlone ? [this.probe(input, (tagger) => tagger.input(input, select), true)] : [];
     const last = onward && !isWholeResult ? onward : input;
     if (last === onward) {
       const lists = tagColumns(onward.width).map((tag) => `string_to_array(islet_rows.${tag}, ';', '')`);
@@ -61,9 +82,9 @@ export class QuestionWriter {
     return { tables: input.tables, joins, blindTo: last.blindTo, probes };
   }
 
-  private probe({ width }: Route, write: (tagger: Tagger) => string): Probe {
+  private probe({ width }: Route, write: (tagger: Tagger) => string, tagsAll = false): Probe {
     const places = [true, false].map((byPlace) => {
-      const tagger = new Tagger(this.statement, this.finder.inspector, this.dialect, byPlace);
+      const tagger = new Tagger(this.statement, this.finder.inspector, this.dialect, byPlace, tagsAll);
       return this.placeOf({ sql: write(tagger), tags: width, stored: [...tagger.stored] });
     });
     return { statements: [...new Set(places)] };

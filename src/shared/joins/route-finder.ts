@@ -1,4 +1,5 @@
 import type { TracedStatement } from "../lineage/facts.ts";
+import { isSetReturning } from "../lineage/functions.ts";
 import type { Relation } from "../lineage/scope.ts";
 import {
   type Call,
@@ -9,8 +10,9 @@ import {
   type SetOperation,
   type Values,
 } from "../lineage/tree.ts";
-import { hasGroupingSets, type Ingredients, Inspector, isSetReturning, nameOf, selectedCallsOf } from "./inspect.ts";
+import { hasGroupingSets, type Ingredients, Inspector, nameOf, selectedCallsOf } from "./inspect.ts";
 import { blankRoute, type InnerAggregate, inherited, type Route, type Routes, Unprobeable } from "./route.ts";
+import type { Term } from "./terms.ts";
 
 /** CTEs that each read the last one twice would double both at every step. */
 const MAX_WIDTH = 16;
@@ -23,8 +25,11 @@ export class RouteFinder {
   private readonly found = new Map<Query, Map<string, Routes>>();
   readonly inspector: Inspector;
 
-  constructor(private readonly statement: TracedStatement) {
-    this.inspector = new Inspector(statement);
+  constructor(
+    private readonly statement: TracedStatement,
+    term?: Term,
+  ) {
+    this.inspector = new Inspector(statement, term);
   }
 
   /** For a value made of these columns of a query.  */
@@ -104,9 +109,11 @@ export class RouteFinder {
       const group = `the groups of ${input.tables.join(" and ")}`;
       value = correlated ? input : numbered(blankRoute(select), group);
     }
-    const splitters = made.overRows.filter(isSetReturning);
-    if (splitters.length > 0) value = numbered({ ...value, joins: [], splits: true }, `${splitters[0].name}()`);
     const repeaters = selectedCallsOf(select).filter(isSetReturning);
+    // With no FROM, the first table is the one that the function makes.
+    const countsTheirRows = made.countsRows && select.from.length === 0 && !correlated && made.subqueries.length === 0;
+    const splitters = countsTheirRows ? repeaters : made.overRows.filter(isSetReturning);
+    if (splitters.length > 0) value = numbered({ ...value, joins: [], splits: true }, `${splitters[0].name}()`);
     if (repeaters.length > 0 && splitters.length === 0) {
       value = { ...value, joins: [...value.joins, ...repeaters.map(({ name }) => `${name}()`)] };
     }
@@ -121,9 +128,10 @@ export class RouteFinder {
   }
 
   /** From the items of a select's FROM to its rows before any grouping. */
-  private throughFrom(select: Select, { columns, subqueries, hasCase, countsRows }: Ingredients): Routes {
+  private throughFrom(select: Select, made: Ingredients): Routes {
+    const { columns, subqueries, hasCase, countsRows, conditions } = made;
     const relations = this.inspector.relationsOf(select);
-    const route = blankRoute(select);
+    const route: Route = { ...blankRoute(select), conditions };
     const aggregates: InnerAggregate[] = [];
     const wanted = new Map<Relation, { columns: number[]; splitBy: Relation[] }>();
     const want = (sources: Ingredients["columns"], splitBy: Relation[]): void => {

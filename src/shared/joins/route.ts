@@ -10,6 +10,8 @@ export interface Route {
   reads: Read[];
   /** Or else the tags come out of a scalar subquery. */
   subquery?: Route;
+  /** A row keeps its tags only if all of these hold. */
+  conditions: string[];
   /** A set operation's. */
   branches: Route[];
   /** The query makes rows of its own, and numbers them. */
@@ -65,6 +67,7 @@ export function blankRoute(query: Query): Route {
     query,
     tagged: new Map(),
     reads: [],
+    conditions: [],
     branches: query.kind === "set" ? query.branches.map(blankRoute) : [],
     numbered: false,
     outer: [],

@@ -37,12 +37,16 @@ export class Tagger {
   private readonly copies = new Map<Cte, Map<Route, { name: string; text: string }>>();
   private names = 0;
 
-  /** `byPlace` keeps a table's indexes and keys in play, but a view has no places. Else rows are numbered. */
+  /**
+   * `byPlace` keeps a table's indexes and keys in play, but a view has no places. Else rows are numbered.
+   * `tagsAll` leaves a route's conditions out, so that the terms which read one table share a statement.
+   */
   constructor(
     private readonly statement: TracedStatement,
     private readonly inspector: Inspector,
     private readonly dialect: Dialect,
     private readonly byPlace: boolean,
+    private readonly tagsAll: boolean,
   ) {}
 
   /** A query as a FROM item, whose columns are `valueColumn`s and then `tagColumn`s. */
@@ -177,9 +181,10 @@ export class Tagger {
       const rows = this.result(route.subquery);
       tags.push(...tagColumns(route.width).map((tag) => `(select ${tag} from ${rows})`));
     }
+    const condition = this.tagsAll ? "" : route.conditions.join(" and ");
     return {
       from: select.fromSpan ? ` from ${spliced(this.statement.sql, select.fromSpan, edits)}` : "",
-      tags,
+      tags: condition ? tags.map((tag) => `case when ${condition} then ${tag} end`) : tags,
       widened,
     };
   }

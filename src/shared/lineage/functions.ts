@@ -35,6 +35,13 @@ const POSITIONAL = new Set(["row_number", "rank", "dense_rank", "percent_rank", 
 
 const APPROXIMATE = /^(approx|apx_|hll|hyperloglog|tdigest|t_digest|topn|kll_|percentile_(agg|approx))|sketch/;
 
+const SET_RETURNING =
+  /^(unnest|generate_(series|subscripts)|regexp_(matches|split_to_table)|string_to_table|jsonb_path_query(_tz)?|jsonb?_(array_elements(_text)?|each(_text)?|object_keys|(to|populate)_recordset))$/;
+
+export function isSetReturning({ name }: Call): boolean {
+  return SET_RETURNING.test(name);
+}
+
 export function isApproximate({ name }: Call): boolean {
   return APPROXIMATE.test(name.toLowerCase());
 }
