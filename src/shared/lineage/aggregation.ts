@@ -35,7 +35,8 @@ export function aggregate(call: Call, args: Trace[], grouping: Grouping, written
   if (fault?.kind === "approximate") return fault;
 
   const isDistinct = call.distinct && agg !== "min" && agg !== "max";
-  if (agg === "count" && (isDistinct || grouping.countsDistinct)) {
+  const addsOnes = agg === "sum" && args[0]?.kind === "constant" && args[0].value === 1;
+  if ((agg === "count" && isDistinct) || ((agg === "count" || addsOnes) && grouping.countsDistinct)) {
     return { ...flawed("distinct", span, extent), equals: { agg: "count_distinct", of: call.args[0]?.span } };
   }
   if (isDistinct && name !== "string_agg") return flawed("distinct", span, extent);

@@ -1,8 +1,10 @@
+import { type Catalog, tableKey } from "./catalog.ts";
 import type { TracedStatement } from "./facts.ts";
+import { isAggregate, isSetReturning } from "./functions.ts";
 import { Identities } from "./identity.ts";
-import type { ColumnSource, Scope } from "./scope.ts";
+import type { ColumnSource, Relation, Scope } from "./scope.ts";
 import { truncationOf, valueQueries } from "./structure.ts";
-import { conjunctsOf, type Expression, itemsOf, partsOf, type Query, type Select } from "./tree.ts";
+import { childrenOf, conjunctsOf, type Expression, itemsOf, partsOf, type Query, type Select } from "./tree.ts";
 
 /** Functions that give a key another look, and by and large leave its members apart. */
 const RELABELLING = new Set([
@@ -23,7 +25,7 @@ type Value = Expression | ColumnSource;
 
 /**
  * Gives a test for whether an expression is fixed once the dimensions are: it is a dimension under another name,
- * equals one by a join, or equals a constant. A grouping with any other key has entities for its rows.
+ * equals one by a join, equals a constant, or follows from such values. A grouping with any other key has entities for its rows.
  */
 export function fixedByDimensions(statement: TracedStatement, dimensions: number[]): (key: Expression) => boolean {
   const { tree, scope } = statement;
@@ -52,7 +54,49 @@ export function fixedByDimensions(statement: TracedStatement, dimensions: number
     fixed.add(identity);
     for (const next of [...(equals.get(identity) ?? []), ...behind(value, scope)]) pending.push(next);
   }
-  return (key) => fixed.has(identify(key)) || isConstant(key);
+  const isFixed = (value: Value): boolean => fixed.has(identify(value));
+  const relations = selects.flatMap((select) => scope.relationsOf(select));
+  // What is fixed for one reader of a CTE need not be for another, and a union's branches may each give another constant.
+  const isPlain = ({ query }: Relation): boolean =>
+    query?.kind === "select" && relations.filter((other) => other.query === query).length === 1;
+  return (key) => isConstant(key) || followsFrom(key, isFixed, isPlain, statement);
+}
+
+/** Whether a key is worked out from fixed values alone, or from rows whose unique key is fixed. */
+function followsFrom(
+  key: Expression,
+  isFixed: (value: Value) => boolean,
+  isPlain: (relation: Relation) => boolean,
+  statement: TracedStatement,
+): boolean {
+  const { scope, catalog } = statement;
+  const needed = new Set<Value>([key]);
+  for (const value of needed) {
+    if (isFixed(value)) continue;
+    let inputs: Value[];
+    if (!("kind" in value)) {
+      const { relation, index } = value;
+      if (!relation.query && hasFixedKey(relation, isFixed, catalog)) continue;
+      const outputs = relation.query && isPlain(relation) ? outputsAt(relation.query, index, scope) : [];
+      // An outer join makes a flag of a constant.
+      inputs = outputs.filter((output) => !isConstant(output));
+    } else if (value.kind === "constant") continue;
+    else if (value.kind === "column") inputs = scope.sourcesOf(value);
+    else {
+      const readsRows = value.kind === "call" && (value.over || isAggregate(value, catalog) || isSetReturning(value));
+      inputs = readsRows || value.kind === "subquery" ? [] : childrenOf(value);
+    }
+    if (inputs.length === 0) return false;
+    for (const input of inputs) needed.add(input);
+  }
+  return true;
+}
+
+function hasFixedKey(relation: Relation, isFixed: (value: Value) => boolean, { tables, keys }: Catalog): boolean {
+  if (relation.item.kind !== "table") return false;
+  const table = tableKey(relation.item.name);
+  const places = (keys.get(table) ?? []).map((key) => key.map((column) => tables.get(table)?.indexOf(column) ?? -1));
+  return places.some((key) => key.every((index) => isFixed({ relation, index, name: relation.columns[index] })));
 }
 
 function isConstant(expression: Expression): boolean {

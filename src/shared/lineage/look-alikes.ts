@@ -12,9 +12,24 @@ export function countsDistinct(select: Select, statement: TracedStatement): bool
   const { scope } = statement;
   const relations = scope.relationsOf(select);
   const [{ query, columns = [] } = {}] = relations;
-  if (relations.length !== 1 || !query || !onlyRemovesRepeats(query, statement)) return false;
+  if (relations.length !== 1 || !query || !onlyRemovesRepeats(handedOnBy(query, statement), statement)) return false;
   const keys = new Set(scope.groupKeysOf(select).map((key) => sourceOf(key, scope)?.index));
   return !keys.has(undefined) && columns.length - keys.size === 1;
+}
+
+/** The query behind any that only hand all its columns on, as dbt's `select * from` does. */
+function handedOnBy(query: Query, statement: TracedStatement): Query {
+  const { scope } = statement;
+  const seen = new Set([query]);
+  for (const at of seen) {
+    if (at.kind !== "select" || at.distinct || isGrouped(at, statement)) return at;
+    const [{ query: inner, columns = [] } = {}, other] = scope.relationsOf(at);
+    const outputs = scope.outputsOf(at);
+    const keepsAll = outputs.length === columns.length && outputs.every(({ value }) => value.kind === "column");
+    if (!inner || other || !keepsAll) return at;
+    seen.add(inner);
+  }
+  return query;
 }
 
 function onlyRemovesRepeats(query: Query, { scope, catalog }: TracedStatement): boolean {

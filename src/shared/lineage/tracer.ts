@@ -1,5 +1,6 @@
 import { aggregate, type Grouping, overWindow } from "./aggregation.ts";
 import { apply, decide, either } from "./arithmetic.ts";
+import { tableKey } from "./catalog.ts";
 import { fixedByDimensions } from "./dimension-keys.ts";
 import type { TracedStatement } from "./facts.ts";
 import { isAggregate, isApproximate } from "./functions.ts";
@@ -133,7 +134,7 @@ class Tracer {
       extent: keys.length === 0 ? "whole" : keys.every(this.isFixed) ? "dimensions" : "entity",
       keys: keys.length,
       rows: [select.fromSpan, select.where?.span, select.having?.span]
-        .map((span) => span && this.plainText(span))
+        .map((span) => span && this.plainText(span, select))
         .join(),
       readsAll: !select.where && scope.relationsOf(select).length === 1,
       countsDistinct: countsDistinct(select, this.statement),
@@ -143,8 +144,13 @@ class Tracer {
     return grouping;
   }
 
-  private plainText(span: Span): string {
-    return textOf(this.statement.sql, span).toLowerCase().replace(/\s+/g, "");
+  /** The same for two selects of one table, whatever each calls it. */
+  private plainText(span: Span, select: Select): string {
+    const [table, other] = select.from;
+    const text = textOf(this.statement.sql, span).toLowerCase().replace(/\s+/g, "");
+    if (table?.kind !== "table" || other) return text;
+    if (span === select.fromSpan) return tableKey(table.name);
+    return text.replaceAll(`${table.alias ?? table.name.at(-1)}.`, "");
   }
 
   private trace(expression: Expression, select: Select | undefined): Trace {
@@ -200,7 +206,7 @@ class Tracer {
     }
     if (!select || !isAggregate(call, this.statement.catalog)) return apply(call, args);
     const grouping = this.groupingOf(select);
-    const trace = aggregate(call, args, grouping, this.plainText(call.span));
+    const trace = aggregate(call, args, grouping, this.plainText(call.span, select));
     const isRunning =
       addsUp(trace) && this.relationsIn(call.args.flatMap(partsOf)).some((read) => grouping.accumulated.has(read));
     return isRunning ? flawed("running_total", call.span, grouping.extent) : trace;

@@ -10,6 +10,7 @@ import { parseSpec } from "../spec/parse.ts";
 import { cronLine } from "../spec/schedule.ts";
 import { measureBody } from "./body-size.ts";
 import type { Author } from "./context.ts";
+import { loneEntityWarnings } from "./lone-entities.ts";
 import type { Findings } from "./report.ts";
 import { findRollups } from "./rollups.ts";
 import { checkRowCounts } from "./seed-rows.ts";
@@ -63,6 +64,7 @@ export async function checkSpec(author: Author, slug: string, text: SpecText): P
   const tooLarge = checkCeilings(view, counted, bodyBytes);
   if (tooLarge.length > 0) throw refusalWith(tooLarge);
 
+  const loneEntities = await loneEntityWarnings(spec.datasets, facts.statements, probe.open);
   const { rows, bytes } = islandSize(counted);
   return {
     version: { spec: text, connectionId, view, extracts, cron: cronLine(spec.source.schedule) },
@@ -70,7 +72,7 @@ export async function checkSpec(author: Author, slug: string, text: SpecText): P
       mode_choices: compiled.modeChoices,
       datasets: seededDatasets(compiled, counted),
       sizes: { island_bytes: bytes, island_rows: rows, body_bytes: bodyBytes },
-      warnings: locate([...compiled.warnings, ...seeds.flatMap((seed) => seed.warnings)]),
+      warnings: locate([...compiled.warnings, ...loneEntities, ...seeds.flatMap((seed) => seed.warnings)]),
       advisories: locate([...compiled.advisories, ...counts.advisories]),
       rollups,
       obligations: seeds.flatMap((seed) => seed.obligations),
