@@ -7,6 +7,7 @@ export const GRID_STYLES = `
 .change :is(.up, .down)::before { content: ""; display: inline-block; width: 9px; height: 8px; margin-inline-end: 5px; background: var(--accent); clip-path: polygon(50% 0, 100% 100%, 0 100%); print-color-adjust: exact; }
 .change .down::before { background: var(--series-1); scale: 1 -1; }
 .change .unlike::before { background: var(--other); }
+@container (max-width: 190px) { .change > span { display: block; } .period mark { display: inline; margin: 0; padding: 1px 4px; box-decoration-break: clone; } }
 .kpi .body:has(.spark) { flex: 1; }
 .spark { order: 1; width: 100%; height: 46px; margin-top: auto; padding: 14px 3px 3px; overflow: visible; }
 .spark path { fill: none; stroke: var(--accent); stroke-width: 1.75; stroke-linecap: round; stroke-linejoin: round; vector-effect: non-scaling-stroke; }
@@ -17,13 +18,16 @@ thead [aria-sort] { color: var(--ink); }
 .table thead [data-state]::after { content: ""; display: inline-block; width: 7px; height: 10px; margin-inline-start: 4px; background: var(--other); clip-path: polygon(50% 0, 100% 40%, 0 40%, 0 60%, 100% 60%, 50% 100%, 0 60%, 0 40%); }
 .table thead [aria-sort] [data-state]::after { height: 6px; margin-bottom: 1px; background: var(--accent); clip-path: polygon(50% 0, 100% 100%, 0 100%); }
 .table [aria-sort="descending"] [data-state]::after { scale: 1 -1; }
+.table thead [data-state] { white-space: nowrap; }
 .number button { text-align: end; }
 .row-limit { order: 1; align-self: end; margin-top: 8px; color: var(--muted); font-size: 12px; }
 .row-limit select { margin-inline-start: 4px; padding: 3px 4px; border: 1px solid var(--line); border-radius: 6px; background: var(--card); color: var(--ink); font: inherit; }
 html:not(.live) .row-limit { visibility: hidden; }
 
+.across { margin: -4px 0; color: var(--muted); font-size: 12px; font-weight: 500; text-align: center; }
+.across + .scroll { margin-top: 2px; }
 :is(.matrix, .heatmap) :is(thead, tfoot) tr > * { z-index: 1; white-space: nowrap; }
-:is(.matrix, .heatmap) tr > :first-child { position: sticky; inset-inline-start: 0; width: 1%; min-width: min(9em, 24vw); background: var(--card); }
+:is(.matrix, .heatmap) tr > :first-child { position: sticky; inset-inline-start: 0; width: 1%; min-width: min(9em, 20vw); background: var(--card); }
 :is(.matrix, .heatmap) :is(thead, tfoot) tr > :first-child { z-index: 2; }
 :is(.matrix, .heatmap) tr > :last-child { padding-inline-end: 12px; }
 @media (max-width: 520px) { :is(.matrix, .heatmap) tr > :last-child { padding-inline-end: 7px; } }

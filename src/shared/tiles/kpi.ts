@@ -11,7 +11,7 @@ import { figuresOf } from "./grids/axis.ts";
 import { bucketOf, DayFilter, sameSpan } from "./grids/days.ts";
 import { changeLine } from "./grids/kpi-change.ts";
 import { type KpiPeriod, kpiData, kpiFollowUp } from "./grids/kpi-data.ts";
-import { spanName } from "./grids/kpi-periods.ts";
+import { dayName, spanName } from "./grids/kpi-periods.ts";
 import { kpiQueries, TREND_LENGTH } from "./grids/kpi-queries.ts";
 import { sparkline } from "./grids/sparkline.ts";
 import { dataValue, exactTitle } from "./markup.ts";
@@ -23,7 +23,7 @@ function shortfall({ whole, part, over, dataEnds }: KpiPeriod, view: View): stri
   if (!part) return "Incomplete: filtered to some days";
   if (!sameSpan(part, whole)) return `Incomplete: ${spanName(part, view)}`;
   if (!over) return "Incomplete";
-  return dataEnds && `Data ends ${spanName({ from: dataEnds, to: dataEnds }, view)}`;
+  return dataEnds && `Data ends ${dayName(dataEnds, view)}`;
 }
 
 function periodLine(period: KpiPeriod | undefined, view: View): Html {

@@ -8,6 +8,7 @@ import { datasetOf, fieldLabel, fieldOf, findField, measureOf } from "../fields.
 import type { FigureTile } from "../figure-tile.ts";
 import { describeChoice } from "../filter.ts";
 import { formatMoment } from "../format.ts";
+import { kpiPeriodLines, pathLines } from "../grids/about.ts";
 import type { Html, PageContext } from "../tile.ts";
 import { capitalised } from "../words.ts";
 import { definitionOf, measureBehind } from "./definition.ts";
@@ -70,19 +71,22 @@ function periodLines(measure: MeasureView, applied: string[], { tile, results, p
   const { view } = page;
   const terms = termsOf(measure.formula);
   const read = periodsRead(tile, measure.key, results, page);
+  const ofKpi = kpiPeriodLines(tile, results, page);
   const ofStock = read ? [`${capitalised(read)}.`] : [];
   if (terms.length > 0 && terms.every(({ stock }) => stock)) {
     const grouped = groupingAsked(tile, page).some(
       (name) => fieldOf(view, name, tile.dataset).key === terms[0].stock?.period,
     );
-    return read ? ofStock : [grouped ? "Each period by itself." : "Not known while no figure is shown."];
+    if (read || ofKpi.length > 0) return [...ofKpi, ...ofStock];
+    return [grouped ? "Each period by itself." : "Not known while no figure is shown."];
   }
   const dated = applied.filter((name) => fieldOf(view, name, tile.dataset).kind === "date");
   const hasDates = datasetOf(view, tile.dataset).dimensions.some(({ kind }) => kind === "date");
   const unfiltered = hasDates
     ? "Not narrowed by a date filter."
     : "Whatever its data covers. It has no dates to filter by.";
-  const ofFlow = dated.length > 0 ? dated.map((name) => filterLine(name, page)) : [unfiltered];
+  const narrowed = [...ofKpi, ...dated.map((name) => filterLine(name, page))];
+  const ofFlow = narrowed.length > 0 ? narrowed : [unfiltered];
   return [...ofFlow, ...(read ? [`Levels ${read}.`] : [])];
 }
 
@@ -96,10 +100,11 @@ function aboutMeasure(key: string, subject: Subject, { refreshedAt, checks }: Pr
   const [dataset, measure] = [datasetOf(view, tile.dataset), measureOf(view, key, tile.dataset)];
   const { applied, missed } = sortFilters(measure, subject);
   const reasons = results.flatMap(({ unavailable = [] }) => unavailable.filter((each) => each.measure === key));
+  const filters = [...applied.map((name) => filterLine(name, page)), ...pathLines(tile, page)];
   return html`<section><h3>${measure.label}</h3><dl>${[
     entry("What it is", definitionOf(measure, dataset, view)),
     entry("Shown as -", [...new Set(reasons.map(({ reason }) => reason))]),
-    entry("Filters", applied.length > 0 ? applied.map((name) => filterLine(name, page)) : ["None."]),
+    entry("Filters", filters.length > 0 ? filters : ["None."]),
     entry("Not filtered by", missed),
     ...(results.some(({ updating }) => updating)
       ? [entry("Refreshed", ["Its first data is on its way."])]

@@ -32,7 +32,7 @@ function fits(member: unknown, { kind }: Field): boolean {
 }
 
 /** Follows the path in the URL as far as it fits the levels. */
-function positionOf(tile: DrilldownTile, page: PageContext): Position {
+export function positionOf(tile: DrilldownTile, page: PageContext): Position {
   const fields = tile.levels.map((name) => fieldOf(page.view, name, tile.dataset));
   const state = stateOf(tile, page);
   const steps = Array.isArray(state) ? state.slice(0, fields.length - 1) : [];

@@ -8,10 +8,10 @@ import { formatNumber } from "../format-number.ts";
 import { exactTitle } from "../markup.ts";
 import type { Html } from "../tile.ts";
 import type { KpiBase, KpiData } from "./kpi-data.ts";
-import { spanName } from "./kpi-periods.ts";
+import { dayName, spanName } from "./kpi-periods.ts";
 
 function noChange(reason: string): Html {
-  return html`<p class="change"><b>${NO_FIGURE}</b> <span>${reason}</span></p>`;
+  return html`<p class="change"><b>${NO_FIGURE}</b> ${reason}</p>`;
 }
 
 function whyNoChange(value: Value, base: KpiBase): string | undefined {
@@ -39,7 +39,8 @@ export function changeLine(tile: KpiTile, { value, period, base }: KpiData, view
   const name = spanName(base.span, view);
   const reason = whyNoChange(value, base);
   if (reason) return noChange(`vs ${name}, which ${reason}`);
-  const unlike = !period.over || period.dataEnds !== undefined;
+  const short = !period.over || period.dataEnds !== undefined;
+  const late = base.dataStarts && `. Data starts ${dayName(base.dataStarts, view)}`;
   const before = figureFormatter(measureOf(view, tile.measure, tile.dataset), view.locale)(base.value ?? null);
-  return html`<p class="change">${changeMark(value, base.value, unlike, view.locale)} <span>vs ${unlike && "all of "}${name} (<span${exactTitle(before)}>${before.text}</span>)</span></p>`;
+  return html`<p class="change">${changeMark(value, base.value, short || late !== undefined, view.locale)} <span>vs ${short && "all of "}${name} (<span${exactTitle(before)}>${before.text}</span>)${late}</span></p>`;
 }

@@ -28,6 +28,8 @@ export interface KpiBase {
   value?: Value;
   /** Its null may be a figure that can't be exact, and not for want of records. */
   unavailable?: boolean;
+  /** The dataset's first day, if that comes after the base's. */
+  dataStarts?: string;
 }
 
 export interface KpiData {
@@ -38,7 +40,7 @@ export interface KpiData {
 
 /** The grain of the buckets that the dataset's dates stand for: a statement that truncates them gives only first days. */
 function storedGrain(results: Result[], { key, grain }: Field, { view }: PageContext): Grain {
-  const [shown, lastDays, history] = results.map(({ rows }) => rows.map((row) => row[key]));
+  const [shown, lastDays, , history] = results.map(({ rows }) => rows.map((row) => row[key]));
   const seen = grain === "day" ? [...shown, ...lastDays, ...(history ?? [])] : lastDays;
   const days = [...new Set(seen.filter((day) => typeof day === "string"))];
   const startAll = (of: Grain): boolean => days.every((day) => bucketOf(day, of, view).from === day);
@@ -48,7 +50,7 @@ function storedGrain(results: Result[], { key, grain }: Field, { view }: PageCon
 
 function findBase(span: Span, tile: KpiTile, field: Field, results: Result[], page: PageContext): KpiBase {
   const plan = kpiPlan(tile, page);
-  const [, , ...rest] = results;
+  const rest = results.slice(3);
   const history = plan.history && rest.shift();
   const read = (result: Result, row?: Record<string, Value>): KpiBase => ({
     span,
@@ -69,7 +71,7 @@ function findBase(span: Span, tile: KpiTile, field: Field, results: Result[], pa
 
 export function kpiData(tile: KpiTile, results: Result[], page: PageContext): KpiData {
   const { view } = page;
-  const [{ rows }, lastDays] = results;
+  const [{ rows }, lastDays, firstDay] = results;
   const value = rows[0]?.[tile.measure] ?? null;
   const named = dateField(tile, page);
   if (!named) return { value };
@@ -90,7 +92,10 @@ export function kpiData(tile: KpiTile, results: Result[], page: PageContext): Kp
   const period = { grain: field.grain, stored, whole, part, over: isOver(part ?? whole, field, view), dataEnds };
   if (!tile.compare || !part) return { value, period };
   const span = bucketed ? baseOfBucket(part, tile, field.grain, view) : baseOfRange(part, tile, view);
-  return { value, period, base: isOnCalendar(span) ? findBase(span, tile, field, results, page) : undefined };
+  if (!isOnCalendar(span)) return { value, period };
+  const first = firstDay.rows[0]?.[field.key];
+  const dataStarts = typeof first === "string" && first > span.from ? first : undefined;
+  return { value, period, base: { ...findBase(span, tile, field, results, page), dataStarts } };
 }
 
 /** Only a filter that names dates one by one can put the base out of the first request's reach. */

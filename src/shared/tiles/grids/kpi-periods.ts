@@ -44,6 +44,10 @@ export function isOver({ to }: Span, { key }: Field, view: View): boolean {
   return to <= String(yesterday.to);
 }
 
+export function dayName(day: string, view: View): string {
+  return spanName({ from: day, to: day }, view);
+}
+
 /** `Mar 2026` for a bucket, else `Mar 1 – 15, 2026`. */
 export function spanName(span: Span, view: View): string {
   const grains: Grain[] = ["day", "week", "month", "quarter", "year"];

@@ -18,6 +18,8 @@ export interface KpiPlan {
   shown: Query;
   /** The dataset's last days, under no filter. */
   lastDays?: Query;
+  /** Its first day, if there is a base that could begin before it. */
+  firstDay?: Query;
   /** Whole buckets, whatever the filters say of the date. */
   history?: Query;
   /** Each is asked for by itself. */
@@ -57,9 +59,15 @@ export function kpiPlan(tile: KpiTile, page: PageContext): KpiPlan {
   const { key, name, grain } = field;
   const lifted = Object.fromEntries(Object.keys(page.filters).map((filtered) => [filtered, {}]));
   const lastDays = { dataset, measures: [], by: [key], sort: `${key}:desc`, limit: LAST_DAYS, filters: lifted };
+  const firstDay = { ...lastDays, sort: `${key}:asc`, limit: 1 };
   if (tile.period === undefined) {
     const range = selectedRange(field, page);
-    return { shown: figure, lastDays, bases: range ? [baseOfRange(range, tile, page.view)].filter(isOnCalendar) : [] };
+    return {
+      shown: figure,
+      lastDays,
+      firstDay,
+      bases: range ? [baseOfRange(range, tile, page.view)].filter(isOnCalendar) : [],
+    };
   }
 
   const shown = { ...figure, by: [name], sort: `${name}:desc`, limit: TREND_LENGTH[grain] };
@@ -67,12 +75,12 @@ export function kpiPlan(tile: KpiTile, page: PageContext): KpiPlan {
   const { to } = new DayFilter(key, page).bounds;
   const limit = 3 + (compare === "previous_year" ? BUCKETS_IN_YEAR[grain] : 1);
   const history = { ...shown, limit, filters: { [name]: to === undefined ? {} : { to } } };
-  return { shown, lastDays, history, bases: basesOfCutBuckets(tile, field, page).filter(isOnCalendar) };
+  return { shown, lastDays, firstDay, history, bases: basesOfCutBuckets(tile, field, page).filter(isOnCalendar) };
 }
 
 export function kpiQueries(tile: KpiTile, page: PageContext): Query[] {
-  const { shown, lastDays, history, bases } = kpiPlan(tile, page);
+  const { shown, lastDays, firstDay, history, bases } = kpiPlan(tile, page);
   const field = dateField(tile, page);
   const ofBases = field ? bases.map((span) => spanQuery(tile, field, span)) : [];
-  return [shown, lastDays, history, ...ofBases].filter((query) => query !== undefined);
+  return [shown, lastDays, firstDay, history, ...ofBases].filter((query) => query !== undefined);
 }

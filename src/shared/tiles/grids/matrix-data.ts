@@ -9,6 +9,8 @@ import { narrowedTo } from "./narrow.ts";
 
 const DEFAULT_ROWS = 100;
 const MAX_COLUMNS = 60;
+/** So many cells are asked for however few rows are shown, which spares most matrices a second request. */
+const MIN_CELLS = 2000;
 
 export interface MatrixData {
   rows: Value[];
@@ -46,7 +48,7 @@ export function matrixQueries(tile: MatrixTile, page: PageContext): Query[] {
       measures,
       by: [rows.name, cols.name],
       sort: axisSort(rows),
-      limit: Math.min(limit * MAX_COLUMNS + 1, MAX_LIMIT),
+      limit: Math.min(Math.max(limit * MAX_COLUMNS + 1, MIN_CELLS), MAX_LIMIT),
     },
     axis(rows, "row", limit),
     axis(cols, "col", MAX_COLUMNS),

@@ -53,6 +53,6 @@ export const matrix: TileKind<MatrixTile> = {
     const foot =
       totals &&
       html`<tr class="summary"><th scope="row">Total</th>${totals}${rowTotal && cell(data.total, {}, TOTAL)}</tr>`;
-    return html`${scrollingTable(title(tile, view), head, html`${rows.map(line)}`, foot)}${shades?.legend}${notes(data.notes)}`;
+    return html`<p class="across">${fieldLabel(fields[1])}</p>${scrollingTable(title(tile, view), head, html`${rows.map(line)}`, foot)}${shades?.legend}${notes(data.notes)}`;
   },
 };
