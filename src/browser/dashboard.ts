@@ -1,7 +1,8 @@
 import type { PassedCheck } from "../shared/compile/view.ts";
 import type { Value } from "../shared/engine/query.ts";
-import { activeFilters, dataAge, type Notice, notices } from "../shared/page/chrome.ts";
+import { activeFilters, announcement, dataAge, type Notice, notices } from "../shared/page/chrome.ts";
 import type { PageData, PageStatus } from "../shared/page/page-data.ts";
+import { showsFigures } from "../shared/tiles/figure-tile.ts";
 import { pageContext, queriesByTile, resultsByTile } from "../shared/tiles/queries.ts";
 import { defaultSelection, focusMember, type Selection, sameSelection, withChoice } from "../shared/tiles/selection.ts";
 import type { PageContext, TileState } from "../shared/tiles/tile.ts";
@@ -13,6 +14,8 @@ import { Edition } from "./edition.ts";
 import { readFragment, readTileState, writeFragment } from "./fragment.ts";
 import { type Asking, type Figures, followUp, loadFigures } from "./load-figures.ts";
 import { Menus } from "./menus/menus.ts";
+import type { ScriptHost, SqlRows } from "./scripting/host.ts";
+import type { Scripts } from "./scripting/scripts.ts";
 import { TileViews, toggleValues } from "./tile-views.ts";
 
 function asksTheSame(a: Pick<PageContext, "filters" | "tileState">, b: PageContext): boolean {
@@ -36,9 +39,13 @@ export class Dashboard {
   private figures: Figures = { results: [] };
   private renewing: Promise<void> | undefined;
   private loading: AbortController | undefined;
+  private scripts: Scripts | undefined;
   private retryWhenReachable = false;
 
-  constructor(private readonly data: PageData) {
+  constructor(
+    private readonly data: PageData,
+    runSql?: (edition: Edition, statement: string) => Promise<SqlRows>,
+  ) {
     const { view, status, firstView } = data;
     this.page = pageContext(view, defaultSelection(view), new Date());
     this.edition = new Edition(data);
@@ -69,6 +76,11 @@ export class Dashboard {
         this.setTileState(target, target.value);
     });
     addEventListener("hashchange", () => this.navigate());
+    if (view.tiles.some(({ type }) => type === "custom")) {
+      this.startScripts(runSql && ((statement) => runSql(this.edition, statement))).catch(() =>
+        this.setNotice("unreachable", true),
+      );
+    }
 
     if (firstView && asksTheSame({ filters: firstView.query.filters ?? {}, tileState: {} }, this.page)) {
       const { page } = this;
@@ -111,6 +123,8 @@ export class Dashboard {
       return;
     }
     this.snapshot = snapshot;
+    // Where only scripts ask, no tile's answer brings the age.
+    if (!this.page.view.tiles.some(showsFigures)) this.refreshedAt = status.refreshed_at;
     this.navigate();
   }
 
@@ -122,6 +136,19 @@ export class Dashboard {
     if (this.refreshedAt) setHtml(byId("age"), dataAge(this.refreshedAt, this.page.view, new Date()));
   }
 
+  private async startScripts(sql: ScriptHost["sql"]): Promise<void> {
+    const { Scripts } = await import("./scripting/scripts.ts");
+    this.scripts = new Scripts({
+      page: () => this.page,
+      data: () => (this.data.island === undefined ? this.snapshot : this.edition.data.status.snapshot) ?? "",
+      select: (selection) => this.select(selection),
+      ask: (query, signal) => this.edition.ask({ ...query, snapshot: this.snapshot }, signal),
+      sql,
+    });
+    // A script may have set filters as it started.
+    this.scripts.sync();
+  }
+
   private act(event: Event): void {
     const button = actionOf(event);
     if (!button) return;
@@ -129,6 +156,9 @@ export class Dashboard {
     if (action === "focus") this.pick(name, JSON.parse(member));
     if (action === "clear") this.select(withChoice(this.page.selection, name, {}));
     if (action === "reset") this.select(defaultSelection(this.page.view));
+    // The button is gone, and the focus would fall back to the top of the page.
+    if (action === "reset" || action === "clear")
+      document.querySelector<HTMLElement>("#tiles button")?.focus({ preventScroll: true });
     if (action === "tile-state" && state !== undefined) this.setTileState(button, state);
     if (action === "retry") this.navigate();
     if (action === "about") this.about.open(button);
@@ -165,6 +195,7 @@ export class Dashboard {
     this.tiles.showControls(this.page);
     setHtml(byId("active"), activeFilters(this.page));
     this.menus.sync();
+    this.scripts?.sync();
   }
 
   private renew(): Promise<void> {
@@ -215,6 +246,7 @@ export class Dashboard {
     this.retryWhenReachable = !figures || figures.partial === true;
     this.setNotice("unreachable", !figures || figures.results.includes(undefined));
     this.tiles.setBusy(false);
+    if (figures && !isCurrent) byId("announcer").textContent = announcement(page);
   }
 
   private show(figures: Figures, page: PageContext): void {
@@ -227,6 +259,7 @@ export class Dashboard {
     this.refreshedAt = origin?.refreshed_at ?? this.refreshedAt;
     this.showAge();
     this.about.sync();
+    this.scripts?.sync();
   }
 
   private setNotice(notice: Notice, shown: boolean): void {

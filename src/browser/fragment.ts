@@ -16,7 +16,7 @@ function isOfKind(value: unknown, kind: ValueKind): boolean {
   return isValue && memberText(value, kind) !== undefined;
 }
 
-function isChoice(json: unknown, kind: ValueKind): json is Choice {
+export function isChoice(json: unknown, kind: ValueKind): json is Choice {
   if (typeof json !== "object" || json === null || Array.isArray(json)) return false;
   if ("last" in json && "unit" in json) {
     const { last, unit } = json;

@@ -1,10 +1,10 @@
 import { Dashboard } from "./dashboard.ts";
 import { readPageData } from "./dom.ts";
-import { offerSql } from "./sql/offer.ts";
+import { offerSql, runSql } from "./sql/offer.ts";
 import { watchStatus } from "./watch-status.ts";
 
 const data = readPageData(document);
-const dashboard = data.status.state === "ready" ? new Dashboard(data) : undefined;
+const dashboard = data.status.state === "ready" ? new Dashboard(data, runSql) : undefined;
 if (dashboard) offerSql(() => dashboard.edition);
 
 watchStatus({

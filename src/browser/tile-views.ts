@@ -13,6 +13,8 @@ export class TileViews {
 
   constructor(page: PageContext, onPick: (name: string, member: Value) => void) {
     this.sections = page.view.tiles.map((_, index) => byId(`tile-${index}`));
+    addEventListener("beforeprint", () => this.setPrinting(true));
+    addEventListener("afterprint", () => this.setPrinting(false));
     if (!page.view.tiles.some((tile) => tile.type in PLOT_KINDS)) return;
     import("./charts/plots.ts")
       .then(({ Plots }) => {
@@ -21,6 +23,12 @@ export class TileViews {
       })
       // The tables of values stay in the pictures' place.
       .catch(console.error);
+  }
+
+  /** The browser prints before any observer hears of the paper's size, so the pictures are drawn for it here. */
+  private setPrinting(printing: boolean): void {
+    document.documentElement.classList.toggle("printing", printing);
+    this.drawLatest?.();
   }
 
   /** Fades or restores the figures on screen. */

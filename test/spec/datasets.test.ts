@@ -162,17 +162,9 @@ test("when a statement failed, names are checked and columns are not", () => {
 
 test.each([
   [{ access: "private" }, "/access"],
-  [{ tiles: undefined, look: { html: "" } }, "/look"],
-  [{ theme: { css: "a{}" } }, "/theme/css"],
   [{ source: { connection: "uploads" } }, "/source/connection"],
   [{ source: { notify: "https://example.com/hook" } }, "/source/notify"],
-  [{ dataset: { detail: ["plan"] } }, "/datasets/main/detail"],
   [{ dataset: { row_filter: "region" } }, "/datasets/main/row_filter"],
-  [{ tiles: [{ type: "pie", x: "region", measure: "orders" }] }, "/tiles/0/type"],
-  [{ tiles: [{ type: "table", drill: "main" }] }, "/tiles/0/drill"],
-  [{ tiles: [{ type: "table", viewer: ["sort"] }] }, "/tiles/0/viewer"],
-  [{ tiles: [{ type: "kpi", measure: "orders", period: "day:month" }] }, "/tiles/0/period"],
-  [{ tiles: [{ type: "kpi", measure: "orders", compare: "previous_year" }] }, "/tiles/0/compare"],
 ])("%j is refused, not ignored", (parts, path) => {
   expect(check(specWith(parts)).problems).toMatchObject([{ code: "unsupported", path }]);
 });

@@ -1,6 +1,7 @@
 import { EXPLORE_ID } from "../../shared/page/explore.ts";
 import { find } from "../dom.ts";
 import type { Edition } from "../edition.ts";
+import type { SqlRows } from "../scripting/host.ts";
 
 const UNREACHABLE = "This panel needs a connection to the dashboard's link. Reload the page when you are online.";
 
@@ -16,4 +17,9 @@ export function offerSql(edition: () => Edition): void {
     }
   }
   details?.addEventListener("toggle", load, { once: true });
+}
+
+/** Loads DuckDB when a script first runs SQL. */
+export async function runSql(edition: Edition, statement: string): Promise<SqlRows> {
+  return (await import("./script-sql.ts")).selectRows(edition, statement);
 }

@@ -1,6 +1,5 @@
 import { html } from "hono/html";
 import { explorable } from "../../shared/page/explore.ts";
-import { type RecordColumn, readRecords } from "../../shared/rows/records.ts";
 import { actionOf, find, setHtml } from "../dom.ts";
 import type { Edition } from "../edition.ts";
 import { type Database, quoted } from "./database.ts";

@@ -3,12 +3,14 @@ import type { Problem } from "../problems.ts";
 import { exposedColumns } from "../snapshot/records.ts";
 import type { Dialect, ResultColumn } from "../sources/source.ts";
 import type { Spec } from "../spec/schema.ts";
+import { compileLook } from "./custom-tile.ts";
 import { compileDataset } from "./dataset.ts";
 import { checkDelivery, type Delivery } from "./delivery.ts";
 import { checkDrills } from "./drill.ts";
 import type { Extract } from "./extract.ts";
 import { Findings } from "./findings.ts";
 import { materialise } from "./materialise.ts";
+import { withMoments } from "./moments.ts";
 import type { Mode } from "./shipping.ts";
 import { checkStockUse } from "./stocks.ts";
 import { compileTiles } from "./tiles.ts";
@@ -52,8 +54,10 @@ export function compile(spec: Spec, facts: SourceFacts): Compiled {
     return compileDataset(key, dataset, setting, atDatasets.at(key));
   });
   const scopes = records.map(({ scope }) => scope);
-  const tiles = compileTiles(spec.tiles ?? [], scopes, findings.at("tiles"));
-  const { accent, font, density, mode } = spec.theme ?? {};
+  const tiles = spec.look
+    ? [compileLook(spec.look.html, scopes)]
+    : compileTiles(spec.tiles ?? [], scopes, findings.at("tiles"));
+  const { accent, font, density, mode, css } = spec.theme ?? {};
 
   const draft: View = {
     title: spec.title,
@@ -62,12 +66,15 @@ export function compile(spec: Spec, facts: SourceFacts): Compiled {
     timezone,
     weekStart,
     layout: { maxWidth: spec.layout?.max_width },
-    theme: { accent, font, density, mode },
+    theme: { accent, font, density, mode, css },
     datasets: records.map((dataset) => dataset.view),
     tiles,
   };
   const datasets = records.map((dataset) => materialise(dataset, draft, facts, atDatasets.at(dataset.view.key)));
-  const view: View = { ...draft, datasets: datasets.map((dataset) => dataset.view) };
+  const view: View = {
+    ...draft,
+    datasets: datasets.map(({ view }, index) => withMoments(view, records[index], timezone)),
+  };
   checkDrills(spec, view, findings);
   checkStockUse(spec, view, findings);
 

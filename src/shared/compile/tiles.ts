@@ -1,6 +1,7 @@
 import { splitGrain } from "../engine/calendar.ts";
 import { quote, suggest } from "../spec/suggest.ts";
 import type { TileSpec } from "../spec/tile-schema.ts";
+import { compileCustom } from "./custom-tile.ts";
 import { compileFilter } from "./filter-tile.ts";
 import type { Findings } from "./findings.ts";
 import { GRID_COMPILERS } from "./grid-tiles.ts";
@@ -13,7 +14,7 @@ import type { Tile } from "./view.ts";
 
 type DataTileSpec = Exclude<TileSpec, { type: "text" }>;
 
-const COMPILERS: TileCompilers = { ...GRID_COMPILERS, ...PLOT_COMPILERS, filter: compileFilter };
+const COMPILERS: TileCompilers = { ...GRID_COMPILERS, ...PLOT_COMPILERS, filter: compileFilter, custom: compileCustom };
 
 function findDataset(spec: DataTileSpec, scopes: Scope[], here: Findings): Scope | undefined {
   const { dataset } = spec;

@@ -34,7 +34,13 @@ export interface View {
   timezone: string;
   weekStart: Weekday;
   layout: { maxWidth?: number };
-  theme: { accent?: string; font?: string; density?: "comfortable" | "compact"; mode?: "light" | "dark" | "auto" };
+  theme: {
+    accent?: string;
+    font?: string;
+    density?: "comfortable" | "compact";
+    mode?: "light" | "dark" | "auto";
+    css?: string;
+  };
   /** The first is the default. */
   datasets: DatasetView[];
   tiles: Tile[];
@@ -78,6 +84,8 @@ export interface MeasureView {
   label: string;
   kind: ValueKind;
   unit?: Unit;
+  /** Its figures are timestamps, as ISO text. Those that have a zone are shown in this one. */
+  moment?: { timeZone?: string };
   formula: Formula;
 }
 
@@ -134,7 +142,7 @@ export interface PassedCheck {
   kind: "equals_sql" | "min" | "max" | "max_change" | "max_age" | "joins";
 }
 
-export type Tile = PlotTile | GridTile | FilterTile | TextTile;
+export type Tile = PlotTile | GridTile | FilterTile | TextTile | CustomTile;
 
 export interface DataTile {
   w: number;
@@ -160,6 +168,16 @@ export interface TableTile extends DataTile {
   sort?: string;
   limit?: number;
   other: boolean;
+}
+
+/** The author's own markup and script, which run in the page's sandbox. */
+export interface CustomTile extends DataTile {
+  type: "custom";
+  reads: string[];
+  html?: string;
+  js?: string;
+  /** It is the spec's `look`, and has no card around it. */
+  bare?: boolean;
 }
 
 export interface FilterTile {

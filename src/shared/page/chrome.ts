@@ -37,6 +37,14 @@ export function dataAge(refreshedAt: string, view: View, now?: Date): Html {
   return html`<strong>Updated${now && ` ${ago(now.getTime() - date.getTime())}`}</strong> <time datetime="${refreshedAt}">${formatMoment(refreshedAt, view)}</time>`;
 }
 
+/** What a screen reader hears once the figures have changed. */
+export function announcement(page: PageContext): string {
+  const filters = Object.keys(page.selection).map(
+    (name) => `${fieldLabel(fieldOf(page.view, name))}: ${describeChoice(name, page)?.brief}`,
+  );
+  return `Figures updated. ${filters.join("; ") || "No filters"}.`;
+}
+
 /** Chips for the filters that no filter tile shows, such as a click on a chart, and the way back to the defaults. */
 export function activeFilters(page: PageContext): Html {
   const { view, selection } = page;

@@ -51,6 +51,11 @@ function inlineScript(script: string): Html {
   return html`<script type="module">${raw(script.replace(/<(?=!--|\/script)/gi, "\\x3c"))}</script>`;
 }
 
+/** In CSS an escaped slash is a slash, and it can't end the element. */
+function authorStyle(css: string): Html {
+  return html`<style>${raw(css.replaceAll("</", "<\\/"))}</style>`;
+}
+
 /** The whole page. Its first figures need no script and no further request. */
 export function renderPage(data: PageData): string {
   const { view, status, firstView, island, standalone } = data;
@@ -66,6 +71,7 @@ ${standalone && html`<meta http-equiv="Content-Security-Policy" content="${NO_NE
 <title>${view.title}</title>
 <link rel="icon" href="data:,">
 <style>${raw(styleSheet(view))}</style>
+${view.theme.css && authorStyle(view.theme.css)}
 <script>${raw(HIDE_FIRST_VIEW)}</script>
 ${waiting && html`<noscript><meta http-equiv="refresh" content="5"></noscript>`}
 ${!standalone && html`<script type="module" src="/assets/page.js"></script>`}
@@ -75,6 +81,7 @@ ${!standalone && html`<script type="module" src="/assets/page.js"></script>`}
 <header class="masthead"><div><h1>${view.title}</h1>${view.description && html`<p>${view.description}</p>`}</div>
 <p id="age">${refreshedAt && dataAge(refreshedAt, view)}</p></header>
 <div id="notices" role="status">${notices(status.stale && !waiting ? ["stale"] : [])}</div>
+<p id="announcer" class="unseen" aria-live="polite"></p>
 ${waiting ?? dashboard(data)}
 ${!waiting && explorePanel(view, standalone !== undefined)}
 </main>

@@ -31,6 +31,12 @@ export const CONTROL_RULES = `
 .option[aria-checked="true"]::before { border: 4.5px solid var(--accent); }
 .option[role="checkbox"]::before { border-radius: 4px; }
 .option[role="checkbox"][aria-checked="true"]::before { content: "✓" / ""; border: 0; background: var(--accent); color: var(--card); font-size: 11px; font-weight: 700; line-height: 15px; text-align: center; }
+.listing { display: grid; grid-template-columns: 1fr 1fr; gap: 2px; margin-bottom: 6px; padding: 2px; border-radius: 7px; background: var(--grid); }
+.listing button { padding: 5px; border-radius: 5px; text-align: center; }
+.listing [aria-pressed="true"] { background: var(--card); box-shadow: 0 0 0 1px var(--line); font-weight: 600; }
+.excluding .option[data-member][aria-checked="true"] { text-decoration: line-through; }
+.excluding .option[data-member][aria-checked="true"]::before { content: "×" / ""; background: var(--ink); }
+@media (forced-colors: active) { .option[aria-checked="true"], .listing [aria-pressed="true"] { outline: 2px solid Highlight; } }
 .range { display: grid; grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 8px; padding: 8px 4px 4px; }
 .options + .range { margin-top: 6px; border-top: 1px solid var(--line); }
 .range label span { display: block; margin-bottom: 2px; color: var(--muted); font-size: 12px; }

@@ -1,6 +1,6 @@
 export const TILE_RULES = `
 .tile { display: flex; flex-direction: column; min-width: 0; }
-.figures { padding: calc(var(--pad) - 4px) var(--pad); border: 1px solid var(--line); border-radius: 12px; background: var(--card); }
+.figures, .custom:not(.bare) { padding: calc(var(--pad) - 4px) var(--pad); border: 1px solid var(--line); border-radius: 12px; background: var(--card); }
 .tile > header { display: flex; justify-content: space-between; align-items: start; gap: 8px; margin-bottom: 10px; }
 .tile h2 { font-size: 14.5px; font-weight: 600; letter-spacing: -0.006em; overflow-wrap: anywhere; }
 .body { display: flex; flex: 1; flex-direction: column; min-width: 0; }
@@ -53,6 +53,10 @@ th button:hover, th [aria-pressed="true"] { color: var(--accent-ink); text-decor
 .tip { max-width: 300px; padding: 8px 12px; border: 1px solid var(--line); border-radius: 8px; background: var(--card); box-shadow: var(--shadow); color: var(--ink); font: 12.5px/1.6 var(--font); white-space: normal; overflow-wrap: anywhere; }
 .tip p { display: flex; justify-content: space-between; gap: 20px; }
 .tip b { font-weight: 600; font-variant-numeric: tabular-nums; }
+
+.custom .root { min-height: var(--height); }
+.custom[aria-busy="true"] .root { opacity: 0.25; }
+.custom [data-action="csv"] { display: none; }
 
 .text { padding: calc(var(--pad) - 3px) 8px; }
 .text.full { padding: 6px 2px 0; }

@@ -4,6 +4,7 @@ import { DRILL_STYLES } from "./style-drill.ts";
 import { GRID_STYLES } from "./style-grids.ts";
 import { PANEL_RULES } from "./style-panels.ts";
 import { PLOT_STYLES } from "./style-plots.ts";
+import { PRINT_RULES } from "./style-print.ts";
 import { TILE_RULES } from "./style-tiles.ts";
 import { themeRules } from "./theme.ts";
 
@@ -11,9 +12,10 @@ const PAGE_RULES = `
 *, ::before, ::after { box-sizing: border-box; }
 body { margin: 0; background: var(--page); color: var(--ink); font: 14px/1.45 var(--font); -webkit-font-smoothing: antialiased; }
 h1, h2, p, ul { margin: 0; }
-button, input { font: inherit; color: inherit; }
+button, input, select { font: inherit; color: inherit; }
 button { padding: 0; border: 0; background: none; text-align: start; cursor: pointer; }
 a, .link { color: var(--accent-ink); }
+.unseen { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); }
 [hidden] { display: none !important; }
 :focus-visible { outline: 2px solid var(--accent); outline-offset: 1px; }
 main { max-width: var(--max-width); margin: auto; padding: clamp(20px, 3vw, 36px) clamp(12px, 2.5vw, 32px) 48px; }
@@ -38,12 +40,12 @@ h1 + p { max-width: 80ch; margin-top: 6px; color: var(--muted); }
 /* Tiles widen to fill a row that ends early, except the last row, where this takes the rest. */
 .grid::after { content: ""; flex: 99999 0 0; margin-inline-start: calc(-1 * var(--gap)); }
 @media (max-width: 900px) {
-  .grid::after { display: none; }
-  .grid > * { flex: 1 1 100%; }
-  .grid > .narrow { flex-basis: 300px; }
-  .grid > .kpi { flex-basis: 40%; }
+  :where(html:not(.printing)) .grid::after { display: none; }
+  :where(html:not(.printing)) .grid > * { flex: 1 1 100%; }
+  :where(html:not(.printing)) .grid > .narrow { flex-basis: 300px; }
+  :where(html:not(.printing)) .grid > .kpi { flex-basis: 40%; }
 }
-@media (max-width: 520px) { :root { --gap: 10px; --pad: 14px; } }
+@media (max-width: 520px) { :root:not(.printing) { --gap: 10px; --pad: 14px; } }
 
 [aria-busy="true"] .figures:not(.answered) .body { opacity: 0.25; filter: grayscale(1); }
 #tiles[aria-busy="true"]::before { content: ""; position: fixed; inset: 0 auto auto 0; z-index: 9; width: 30%; height: 3px; background: var(--accent); animation: sweep 1.1s ease-in-out infinite; }
@@ -51,11 +53,9 @@ h1 + p { max-width: 80ch; margin-top: 6px; color: var(--muted); }
 .unanswered .figures:not(.answered) .body { border-radius: 6px; background: var(--grid); opacity: 1; }
 .unanswered .figures:not(.answered) .body *, html:not(.live).unanswered .bar { visibility: hidden !important; }
 @media (prefers-reduced-motion) { .spinner, #tiles::before { animation: none !important; } }
-@media print { .tile { break-inside: avoid; } .toggle, .link { display: none !important; } }
 `;
 
 export function styleSheet(view: View): string {
-  return (
-    themeRules(view) + PAGE_RULES + TILE_RULES + CONTROL_RULES + PANEL_RULES + GRID_STYLES + PLOT_STYLES + DRILL_STYLES
-  );
+  const families = GRID_STYLES + PLOT_STYLES + DRILL_STYLES;
+  return themeRules(view) + PAGE_RULES + TILE_RULES + CONTROL_RULES + PANEL_RULES + families + PRINT_RULES;
 }

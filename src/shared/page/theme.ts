@@ -8,18 +8,18 @@ const FONT_STACKS = new Map([
   ["mono", `ui-monospace, "SF Mono", Menlo, Consolas, monospace`],
 ]);
 
-/** For light and for dark. Neighbours differ in lightness as well as hue, and red never has to be told from green. */
+/** For light and for dark. Any two, and Other, stay apart under each kind of colour blindness: a test holds that. */
 const PALETTE = [
   ["#3565d6", "#6191ff"],
-  ["#e8962e", "#f0a94b"],
-  ["#2fa99a", "#4cc4b3"],
-  ["#a8326e", "#d9659f"],
-  ["#8cc4f0", "#c2e0fa"],
-  ["#7a5a1e", "#a9823a"],
-  ["#c9a4e6", "#9672c4"],
-  ["#1f2f5c", "#ece6c8"],
-  ["#d8cb4a", "#d8cb4a"],
-  ["#c8502a", "#e06a45"],
+  ["#df912e", "#f1a824"],
+  ["#44a796", "#67c7a2"],
+  ["#a83b71", "#cb6ca3"],
+  ["#95ccfd", "#c1e0fb"],
+  ["#6c4800", "#9c7d33"],
+  ["#af8eca", "#9458c6"],
+  ["#172858", "#c1c781"],
+  ["#d8c91f", "#f3e65d"],
+  ["#c65739", "#da98be"],
 ];
 
 /** An author's value goes into the style sheet only if it can't end its declaration or fetch anything. */

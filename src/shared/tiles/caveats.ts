@@ -1,3 +1,4 @@
+import type { View } from "../compile/view.ts";
 import type { Result } from "../engine/query.ts";
 import { groupingAsked, measuresAsked } from "./asked.ts";
 import { fieldLabel, fieldOf, measureOf } from "./fields.ts";
@@ -34,17 +35,17 @@ function periodNotes(tile: FigureTile, results: Result[], page: PageContext): st
   });
 }
 
-/** What every tile must own up to: a stock's period, filters that don't reach it, and figures that can't be exact. */
-export function caveats(tile: FigureTile, results: Result[], page: PageContext): string[] {
-  const { view } = page;
+/** The filters that didn't reach these results, and their figures that can't be exact. */
+export function resultCaveats(results: Result[], dataset: string, view: View): string[] {
   const ignored = results.flatMap((result) => result.ignored_filters ?? []);
   const labels = new Set(ignored.map((name) => fieldLabel(fieldOf(view, name))));
   const reasons = results
     .flatMap((result) => result.unavailable ?? [])
-    .map(({ measure, reason }) => `${measureOf(view, measure, tile.dataset).label}: ${reason}`);
-  return [
-    ...periodNotes(tile, results, page),
-    ...(labels.size > 0 ? [`Not filtered by ${[...labels].join(", ")}.`] : []),
-    ...new Set(reasons),
-  ];
+    .map(({ measure, reason }) => `${measureOf(view, measure, dataset).label}: ${reason}`);
+  return [...(labels.size > 0 ? [`Not filtered by ${[...labels].join(", ")}.`] : []), ...new Set(reasons)];
+}
+
+/** What every tile must own up to. */
+export function caveats(tile: FigureTile, results: Result[], page: PageContext): string[] {
+  return [...periodNotes(tile, results, page), ...resultCaveats(results, tile.dataset, page.view)];
 }

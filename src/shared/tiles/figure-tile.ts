@@ -5,7 +5,7 @@ import type { Tile } from "../compile/view.ts";
 export type FigureTile = GridTile | PlotTile;
 
 export function showsFigures(tile: Tile): tile is FigureTile {
-  return tile.type !== "filter" && tile.type !== "text";
+  return tile.type !== "filter" && tile.type !== "text" && tile.type !== "custom";
 }
 
 export function groupingOf(tile: FigureTile): string[] {

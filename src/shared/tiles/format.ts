@@ -56,21 +56,26 @@ export function figureFormatter(measure: MeasureView, locale: string): (value: V
         value,
       };
     }
+    if (measure.moment) {
+      return { text: writeMoment(String(value), locale, measure.moment.timeZone), exact: String(value), value };
+    }
     const text = formatOther(String(value));
     return { text, exact: text, value };
   };
 }
 
+const MOMENT = { year: "numeric", month: "short", day: "numeric", hour: "numeric", minute: "2-digit" } as const;
+
+/** With no zone it is a clock's reading, which is written as it stands. */
+function writeMoment(instant: string, locale: string, timeZone: string | undefined): string {
+  const date = new Date(timeZone ? instant : `${instant}Z`);
+  if (Number.isNaN(date.getTime())) return instant;
+  const zone = timeZone ? ({ timeZone, timeZoneName: "short" } as const) : { timeZone: "UTC" };
+  return new Intl.DateTimeFormat(locale, { ...MOMENT, ...zone }).format(date);
+}
+
 export function formatMoment(instant: string, view: View): string {
-  return new Intl.DateTimeFormat(view.locale, {
-    year: "numeric",
-    month: "short",
-    day: "numeric",
-    hour: "numeric",
-    minute: "2-digit",
-    timeZone: view.timezone,
-    timeZoneName: "short",
-  }).format(new Date(instant));
+  return writeMoment(instant, view.locale, view.timezone);
 }
 
 export function formatCount(count: number, locale: string): string {

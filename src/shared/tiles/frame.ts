@@ -30,9 +30,11 @@ export function tileFrame(tile: Tile, index: number, results: Result[] | undefin
   const title = kind.title(tile, page.view);
   const asks = kind.queries(tile, page).length > 0;
   const body = asks && !results ? undefined : tileBody(tile, results ?? [], page);
-  const actions = asks && html`<div class="actions">${tileTools(tile, index)}${kind.actions}</div>`;
+  const actions =
+    (asks || ("drill" in tile && tile.drill)) &&
+    html`<div class="actions">${tileTools(tile, index)}${kind.actions}</div>`;
   const height = "height" in tile && tile.height ? `;--height:${tile.height}px` : "";
-  return html`<section id="tile-${index}" class="tile ${tile.type}${asks && " figures"}${tile.w <= 4 && " narrow"}${tile.w === 12 && " full"}" style="--w:${tile.w}${height}">
+  return html`<section id="tile-${index}" class="tile ${tile.type}${asks && " figures"}${"bare" in tile && " bare"}${tile.w <= 4 && " narrow"}${tile.w === 12 && " full"}" style="--w:${tile.w}${height}">
 ${(title || actions) && html`<header>${title && html`<h2>${title}</h2>`}${actions}</header>`}<div class="body">${body}</div>${"note" in tile && notes([tile.note])}
 </section>`;
 }

@@ -33,9 +33,17 @@ export function withChoice(selection: Selection, name: string, choice: Choice): 
   return Object.fromEntries(entries.filter(([, entry]) => Object.keys(entry).length > 0));
 }
 
-export function chosenMembers(selection: Selection, name: string): Value[] {
+/** Whether the members named are kept or left out. */
+export type Listing = "in" | "not_in";
+
+export function chosenMembers(selection: Selection, name: string, listing: Listing = "in"): Value[] {
   const choice = entryOf(selection, name);
-  return choice && !isWindow(choice) ? (choice.in ?? []) : [];
+  return choice && !isWindow(choice) ? (choice[listing] ?? []) : [];
+}
+
+/** An empty list lifts the filter. */
+export function withMembers(selection: Selection, name: string, members: Value[], listing: Listing): Selection {
+  return withChoice(selection, name, members.length > 0 ? { [listing]: members } : {});
 }
 
 /** A number may be written as a decimal string, and is the same member. */
@@ -44,11 +52,11 @@ export function sameMember(a: Value, b: Value): boolean {
 }
 
 /** Adds the member to those chosen, or takes it away. */
-export function toggleMember(selection: Selection, name: string, member: Value): Selection {
-  const chosen = chosenMembers(selection, name);
+export function toggleMember(selection: Selection, name: string, member: Value, listing: Listing = "in"): Selection {
+  const chosen = chosenMembers(selection, name, listing);
   const others = chosen.filter((candidate) => !sameMember(candidate, member));
   const members = others.length < chosen.length ? others : [...chosen, member];
-  return withChoice(selection, name, members.length > 0 ? { in: members } : {});
+  return withMembers(selection, name, members, listing);
 }
 
 /** Chooses the member alone, or lifts the filter if that is already so. */

@@ -1,0 +1,17 @@
+import type { PageQuery } from "../../shared/engine/query.ts";
+import type { Selection } from "../../shared/tiles/selection.ts";
+import type { PageContext } from "../../shared/tiles/tile.ts";
+import type { VersionedAnswer } from "../api.ts";
+
+export type SqlRows = Record<string, string | null>[];
+
+/** What authors' scripts get of the page. */
+export interface ScriptHost {
+  page(): PageContext;
+  /** Names the data on screen. It changes when a new snapshot arrives. */
+  data(): string;
+  select(selection: Selection): void;
+  ask(query: PageQuery, signal: AbortSignal): Promise<VersionedAnswer>;
+  /** Absent in the exported file. */
+  sql?(statement: string): Promise<SqlRows>;
+}

@@ -1,0 +1,48 @@
+import type { Filters, Query, Result } from "../../shared/engine/query.ts";
+import { hasStatus } from "../api.ts";
+import type { ScriptHost } from "./host.ts";
+
+/** The scripts' queries under one state of the filters and the data. Those asked together are one request. */
+export class Round {
+  private readonly lifetime = new AbortController();
+  private readonly batches = new Map<boolean, { queries: Query[]; results: Promise<Result[]> }>();
+
+  constructor(
+    private readonly host: ScriptHost,
+    readonly filters: Filters,
+  ) {}
+
+  /** Its open queries reject, so that a slow answer is never drawn over a newer one. */
+  end(): void {
+    this.lifetime.abort();
+  }
+
+  async query(query: Query): Promise<Result> {
+    const inFile = this.host.page().view.datasets.some((dataset) => dataset.key === query.dataset && dataset.inFile);
+    const batch = this.batches.get(inFile) ?? this.open(inFile);
+    const place = batch.queries.push(query) - 1;
+    try {
+      return (await batch.results)[place];
+    } catch (error) {
+      // One script's bad query must not fail another's.
+      if (batch.queries.length === 1 || !hasStatus(error, 400, 413, 500)) throw error;
+      return (await this.ask([query]))[0];
+    }
+  }
+
+  private open(inFile: boolean): { queries: Query[]; results: Promise<Result[]> } {
+    const queries: Query[] = [];
+    const results = Promise.resolve().then(() => {
+      this.batches.delete(inFile);
+      return this.ask(queries);
+    });
+    this.batches.set(inFile, { queries, results });
+    return { queries, results };
+  }
+
+  private async ask(queries: Query[]): Promise<Result[]> {
+    const { signal } = this.lifetime;
+    const answer = this.host.ask({ filters: this.filters, queries }, signal);
+    return (await answer.finally(() => signal.throwIfAborted())).results;
+  }
+}
