@@ -28,16 +28,16 @@ function longestLabelPx({ categories }: ChartData): number {
   return Math.max(...categories.map(({ label }) => label.length)) * CHARACTER_PX;
 }
 
-function rowLabelPx({ data, width }: Layout): number {
+export function rowLabelPx({ data, width }: Layout): number {
   return Math.min(longestLabelPx(data) + 8, width * 0.38);
 }
 
-/** Labels at least `apart` periods from each other, in steps that fit a year. NULL and Other, at the end, are named. */
+/** Labels at least `apart` periods from each other, in steps that fit a year. NULL and Other are named. */
 function labelledPeriods({ categories, x }: ChartData, apart: number): (index: number) => boolean {
   const step = x.grain === "month" ? ([1, 2, 3, 4, 6].find((n) => n >= apart) ?? Math.ceil(apart / 12) * 12) : apart;
   const periods = categories.filter(({ member }) => member).length;
   const last = periods < categories.length ? periods - apart : periods;
-  return (index) => index >= periods || (index % step === 0 && index <= last);
+  return (index) => !categories[index].member || (index % step === 0 && index <= last);
 }
 
 /** Room for the longest tick of any panel, which is about as long as twice its largest value. */

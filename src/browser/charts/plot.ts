@@ -1,6 +1,7 @@
 import type { EChartsCoreOption, EChartsType } from "echarts/core";
 import type { Tile } from "../../shared/compile/view.ts";
-import type { Result, Value } from "../../shared/engine/query.ts";
+import type { Result } from "../../shared/engine/query.ts";
+import type { Category, Series } from "../../shared/tiles/chart-data.ts";
 import type { PageContext } from "../../shared/tiles/tile.ts";
 import type { Paint } from "./paint.ts";
 
@@ -10,11 +11,23 @@ export interface Canvas {
   height: number;
 }
 
+/** A mark as ECharts names it. */
+export interface Mark {
+  seriesName?: string;
+  dataIndex: number;
+  name: string;
+}
+
+/** What the pointer is on. */
+export interface Hit {
+  category?: Category;
+  series?: Series;
+}
+
 /** The picture of one tile. */
 export interface Plot {
   option(canvas: Canvas): EChartsCoreOption;
-  /** What a click at this point filters by. */
-  pickAt(chart: EChartsType, point: number[]): { name: string; member: Value } | undefined;
+  hitAt(chart: EChartsType, point: number[], mark: Mark | undefined): Hit;
 }
 
 /** Undefined where there is nothing to draw, and the table of values should stay. */

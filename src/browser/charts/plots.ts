@@ -1,17 +1,51 @@
-import { BarChart, LineChart } from "echarts/charts";
+import { BarChart, LineChart, PieChart, ScatterChart, TreemapChart } from "echarts/charts";
 import { GridComponent, TooltipComponent } from "echarts/components";
 import { type EChartsType, init, use } from "echarts/core";
+import { LabelLayout } from "echarts/features";
 import { SVGRenderer } from "echarts/renderers";
+import type { MemberTile } from "../../shared/compile/plot-view.ts";
 import type { Tile } from "../../shared/compile/view.ts";
 import type { Result, Value } from "../../shared/engine/query.ts";
 import type { PageContext } from "../../shared/tiles/tile.ts";
 import { chartPlot } from "./chart-plot.ts";
+import { comboPlot } from "./combo-plot.ts";
+import { funnelPlot } from "./funnel-plot.ts";
 import { readPaint } from "./paint.ts";
-import type { Plot, PlotKind } from "./plot.ts";
+import { piePlot } from "./pie-plot.ts";
+import type { Mark, Plot, PlotKind } from "./plot.ts";
+import { clickAction, onPointer } from "./pointer.ts";
+import { scatterPlot } from "./scatter-plot.ts";
+import { stackedPlot } from "./stacked-plot.ts";
+import { treemapPlot } from "./treemap-plot.ts";
+import { waterfallPlot } from "./waterfall-plot.ts";
 
-use([BarChart, LineChart, GridComponent, TooltipComponent, SVGRenderer]);
+use([
+  BarChart,
+  LineChart,
+  PieChart,
+  ScatterChart,
+  TreemapChart,
+  GridComponent,
+  TooltipComponent,
+  LabelLayout,
+  SVGRenderer,
+]);
 
-const PLOT_KINDS: { [T in Tile as T["type"]]?: PlotKind<T> } = { chart: chartPlot };
+const PICTURES: { [T in MemberTile as T["type"]]: PlotKind<T> } = {
+  chart: chartPlot,
+  stacked: stackedPlot,
+  combo: comboPlot,
+  scatter: scatterPlot,
+  pie: piePlot,
+  donut: piePlot,
+  treemap: treemapPlot,
+  waterfall: waterfallPlot,
+  funnel: funnelPlot,
+};
+
+function hasPicture(tile: Tile): tile is MemberTile {
+  return tile.type in PICTURES;
+}
 
 interface Drawing {
   chart: EChartsType;
@@ -40,11 +74,11 @@ export class Plots {
   /** Whether the tile now has a picture. */
   draw(section: HTMLElement, tile: Tile, results: Result[] | undefined, page: PageContext): boolean {
     const place = section.querySelector<HTMLElement>(".plot");
-    const kind = PLOT_KINDS[tile.type] as PlotKind<Tile> | undefined;
+    if (!place || !results || !hasPicture(tile)) return false;
     try {
-      const plot = place && results && kind?.(tile, results, page);
+      const plot = (PICTURES[tile.type] as PlotKind<MemberTile>)(tile, results, page);
       if (!plot) return false;
-      const drawing = this.drawings.get(section) ?? this.create(place, plot);
+      const drawing = this.drawings.get(section) ?? this.create(place, plot, tile);
       this.drawings.set(section, drawing);
       // The tile's markup is new, and the instance moves into it.
       if (place !== drawing.chart.getDom()) place.replaceWith(drawing.chart.getDom());
@@ -57,16 +91,14 @@ export class Plots {
     }
   }
 
-  private create(element: HTMLElement, plot: Plot): Drawing {
+  private create(element: HTMLElement, plot: Plot, tile: MemberTile): Drawing {
     const chart = init(element, undefined, { renderer: "svg" });
     const drawing = { chart, plot };
-    const surface = chart.getZr();
-    surface.on("click", ({ offsetX, offsetY }) => {
-      const pick = drawing.plot.pickAt(chart, [offsetX, offsetY]);
-      if (pick) this.onPick(pick.name, pick.member);
-    });
-    surface.on("mousemove", ({ offsetX, offsetY }) => {
-      surface.setCursorStyle(drawing.plot.pickAt(chart, [offsetX, offsetY]) ? "pointer" : "default");
+    const actionAt = (point: number[], mark?: Mark): (() => void) | undefined =>
+      clickAction(tile, drawing.plot.hitAt(chart, point, mark), element, this.onPick);
+    onPointer(chart, "click", (point, mark) => actionAt(point, mark)?.());
+    onPointer(chart, "mousemove", (point, mark) => {
+      chart.getZr().setCursorStyle(actionAt(point, mark) ? "pointer" : "default");
     });
     this.sizes.observe(element);
     return drawing;
@@ -77,6 +109,8 @@ export class Plots {
     if (width === 0) return;
     if (width !== chart.getWidth() || height !== chart.getHeight()) chart.resize();
     chart.dispatchAction({ type: "hideTip" });
-    chart.setOption(plot.option({ paint: this.paint, width, height }), { notMerge: true });
+    // A transition would show, for a moment, figures that were never true.
+    const common = { animation: false, textStyle: { fontFamily: this.paint.font } };
+    chart.setOption({ ...common, ...plot.option({ paint: this.paint, width, height }) }, { notMerge: true });
   }
 }

@@ -1,9 +1,10 @@
 import { quote } from "../spec/suggest.ts";
 import type { TileSpecOf } from "../spec/tile-schema.ts";
 import type { Findings } from "./findings.ts";
+import { filtersOnClick, findSeries } from "./plot-parts.ts";
+import type { ChartTile } from "./plot-view.ts";
 import { findDimension, findNumber, type Scope } from "./scope.ts";
 import { clashingDataset, dataTile } from "./tile-parts.ts";
-import type { ChartTile } from "./view.ts";
 
 export function compileChart(spec: TileSpecOf<"chart">, scope: Scope, scopes: Scope[], here: Findings): ChartTile {
   const measures = spec.measure === undefined ? (spec.measures ?? []) : [spec.measure];
@@ -14,10 +15,7 @@ export function compileChart(spec: TileSpecOf<"chart">, scope: Scope, scopes: Sc
   }
 
   const x = findDimension(scope, spec.x, here.at("x"));
-  const series = spec.series === undefined ? undefined : findDimension(scope, spec.series, here.at("series"));
-  if (x && x.key === series?.key) {
-    here.at("series").refuse("reference", `${quote(x.key)} is already the x axis. Split by another dimension.`);
-  }
+  const series = spec.series === undefined ? undefined : findSeries(scope, spec.series, x, here.at("series"));
   const clash = x && clashingDataset(x, scopes);
   if (clash && spec.cross_filter) here.at("cross_filter").refuse("reference", clash);
 
@@ -31,6 +29,7 @@ export function compileChart(spec: TileSpecOf<"chart">, scope: Scope, scopes: Sc
     sort: spec.sort,
     limit: spec.limit,
     other: spec.other ?? false,
-    crossFilter: spec.cross_filter ?? (x?.kind !== "date" && !clash),
+    crossFilter: spec.cross_filter ?? filtersOnClick(x, scopes),
+    viewer: spec.viewer,
   };
 }

@@ -24,7 +24,7 @@ function overAll(formula: Formula): Formula {
   return { op: formula.op, left: overAll(formula.left), right: overAll(formula.right) };
 }
 
-/** Gives any declared measure as a tree over aggregates. `atMeasures` is the dataset's `measures`. */
+/** Gives any declared measure as a tree over aggregates. `atMeasures` is the dataset's `measures`. The scope learns the terms. */
 export function formulaWriter(
   specs: Record<string, MeasureSpec>,
   terms: Map<string, AggregateTerm>,
@@ -36,6 +36,8 @@ export function formulaWriter(
   for (const [key, term] of terms) {
     const parts = 1 + Math.floor(JSON.stringify(term.where ?? {}).length / WHERE_CHARACTERS_PER_PART);
     trees.set(key, { formula: term, parts });
+    const declared = scope.measures.get(key);
+    if (declared) declared.term = term;
   }
 
   function named(key: string, here: Findings): Tree {

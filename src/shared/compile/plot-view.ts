@@ -1,16 +1,15 @@
 import type { Value } from "../engine/query.ts";
 import type { DataTile } from "./view.ts";
 
-export type PlotTile = AxisTile | PartsTile | ScatterTile | GaugeTile | FunnelTile;
+export type PlotTile = MemberTile | GaugeTile;
 
-/** Members along one axis, and figures along the other. */
-export type AxisTile = ChartTile | StackedTile | ComboTile;
+export type MemberTile = ChartTile | StackedTile | ComboTile | PartsTile | ScatterTile | FunnelTile;
 
 export type Mark = "bar" | "line" | "area";
 export type ValueOrder = "value-desc" | "value-asc";
 
 /** A picture with marks for each member of `x`. */
-export interface MemberPlot extends DataTile {
+interface MemberPlot extends DataTile {
   x: string;
   measures: string[];
   /** Splits the one measure. */
@@ -33,6 +32,8 @@ export interface StackedTile extends MemberPlot {
   chart: "bar" | "area";
   series: string;
   percent: boolean;
+  /** A click on a part filters by its series, where it doesn't by `x`. */
+  seriesFilter: boolean;
 }
 
 export interface ComboTile extends MemberPlot {

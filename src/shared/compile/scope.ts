@@ -2,12 +2,14 @@ import { splitGrain } from "../engine/calendar.ts";
 import { GRAINS, type Grain } from "../engine/query.ts";
 import { quote, suggest } from "../spec/suggest.ts";
 import type { Findings } from "./findings.ts";
-import type { ValueKind, Weekday } from "./view.ts";
+import type { AggregateTerm, ValueKind, Weekday } from "./view.ts";
 
 /** A kind is undefined where its column was not found, and then nothing is checked against it. */
 export interface Declared {
   label: string;
   kind: ValueKind | undefined;
+  /** Of a measure that is one aggregate. */
+  term?: AggregateTerm;
 }
 
 /** The names that one dataset declares. */

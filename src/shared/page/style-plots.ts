@@ -3,6 +3,8 @@ export const PLOT_STYLES = `
 .chart-controls select { margin-inline-start: 6px; padding: 3px 4px; border: 1px solid var(--line); border-radius: 6px; background: var(--card); color: var(--ink); font: inherit; }
 @media print { .chart-controls { display: none; } }
 
+.tip small { margin-inline-end: 6px; color: var(--muted); font-size: inherit; font-weight: 400; }
+
 .slices { display: flex; flex: 1; flex-wrap: wrap; gap: 12px 24px; }
 .slices .stage { flex: 1 1 190px; }
 .slices .legend { display: none; flex: 1 1 170px; align-content: center; gap: 6px; max-width: 340px; margin: 0 auto; color: var(--ink); font-size: 13px; }

@@ -1,9 +1,11 @@
-import type { ChartTile, MeasureView } from "../compile/view.ts";
+import type { MemberTile } from "../compile/plot-view.ts";
+import type { MeasureView } from "../compile/view.ts";
 import { addBuckets } from "../engine/calendar.ts";
 import type { Result, Value } from "../engine/query.ts";
-import { chartResults, hasTimeAxis, isComparing, MAX_PERIODS, MAX_SERIES } from "./chart-queries.ts";
+import { colorsOf, inMemberOrder } from "./chart-colors.ts";
+import { chartResults, hasTimeAxis, isComparing, MAX_PERIODS } from "./chart-queries.ts";
 import { type Field, fieldOf, isCount, isZeroWhenEmpty, measureOf } from "./fields.ts";
-import { memberFormatter, OTHER } from "./format.ts";
+import { type Figure, memberFormatter, OTHER } from "./format.ts";
 import { cutNote, isCut } from "./markup.ts";
 import { isUnavailable, unrankedNote } from "./ranking.ts";
 import { chosenMembers, sameMember } from "./selection.ts";
@@ -19,6 +21,8 @@ export interface Category {
 
 export interface Series {
   label: string;
+  /** Of the dimension that splits the measure, if one does. */
+  member?: Value;
   measure: MeasureView;
   /** A custom property of the theme. A lone series has the accent, which among others could match one of theirs. */
   color: string;
@@ -26,6 +30,12 @@ export interface Series {
   values: (Value | undefined)[];
   /** Its nulls may be figures that can't be exact, and not for want of records. */
   unavailable: boolean;
+}
+
+/** Something to read beside the series, with a figure for each category. */
+export interface Column {
+  label: string;
+  figures: Figure[];
 }
 
 /** A chart as plain data, from which both its picture and its table of values are made. */
@@ -40,6 +50,11 @@ export interface ChartData {
   panels: Series[][];
   /** The measure that should have chosen which members are shown, if it could not. */
   unrankedBy?: string;
+  columns?: Column[];
+  /** The engine's figure over all members, shown or not. */
+  total?: Value;
+  /** A picture would mislead, so the table of values stands in its place. */
+  undrawn?: boolean;
   notes: (string | false | undefined)[];
 }
 
@@ -75,7 +90,7 @@ function lookUp(
   };
 }
 
-function unitOf(measure: MeasureView): string {
+export function unitOf(measure: MeasureView): string {
   const { kind = isCount(measure) ? "count" : "number", scale, currency } = measure.unit ?? {};
   return [kind, scale === "cents" || scale === "points", currency].join();
 }
@@ -85,25 +100,19 @@ function panelsOf(series: Series[]): Series[][] {
   return [...units].map((unit) => series.filter(({ measure }) => unitOf(measure) === unit));
 }
 
-/** A member of `domains` keeps its colour whichever others the filters leave. */
-function colorsOf(members: Value[], { domains = [] }: Field): number[] {
-  const places = members.map((member) => domains.findIndex((declared) => sameMember(declared, member)));
-  return places.every((place) => place >= 0 && place < MAX_SERIES) ? places : members.map((_, index) => index);
-}
-
-export function chartData(tile: ChartTile, results: Result[], page: PageContext): ChartData {
+export function chartData(tile: MemberTile, results: Result[], page: PageContext): ChartData {
   const { view } = page;
-  const { axis, pairs, series: seriesList, otherBySeries } = chartResults(results);
+  const { axis, pairs, series: seriesList, palette, otherBySeries } = chartResults(results);
   const x = fieldOf(view, tile.x, tile.dataset);
   const measures = tile.measures.map((key) => measureOf(view, key, tile.dataset));
   const timeAxis = hasTimeAxis(tile, view);
-  const listed = axis.rows.map((row) => row[x.key]);
+  const listed = tile.type === "funnel" ? tile.stages : axis.rows.map((row) => row[x.key]);
   const { members, evenlySpaced } = timeAxis ? timeMembers(listed, x) : { members: listed, evenlySpaced: true };
 
   const chosen = chosenMembers(page.selection, tile.x);
   const comparing = isComparing(tile, page);
   const label = memberFormatter(x, view.locale);
-  const categories: Category[] = members.map((member) => ({
+  const categories: Category[] = (axis.rows.length > 0 ? members : []).map((member) => ({
     label: label(member),
     member,
     chosen: chosen.some((candidate) => sameMember(candidate, member)),
@@ -114,18 +123,20 @@ export function chartData(tile: ChartTile, results: Result[], page: PageContext)
   }
 
   let series: Series[];
-  if (tile.series && pairs && seriesList) {
+  if (tile.series && pairs && seriesList && palette) {
     const field = fieldOf(view, tile.series, tile.dataset);
     const [measure] = measures;
-    const names = seriesList.rows.map((row) => row[field.key]);
-    const colors = colorsOf(names, field);
+    const largest = seriesList.rows.map((row) => row[field.key]);
+    const names = isCut(seriesList) ? largest : inMemberOrder(largest, field);
+    const colors = colorsOf(names, field, palette);
     const pair = lookUp(pairs, [x.key, field.key], !isCut(pairs));
     const other = otherBySeries && lookUp(otherBySeries, [field.key], true);
     const seriesLabel = memberFormatter(field, view.locale);
     series = names.map((name, index) => ({
       label: seriesLabel(name),
+      member: name,
       measure,
-      color: `series-${colors[index]}`,
+      color: colors[index],
       unavailable: [pairs, otherBySeries].some((result) => result && isUnavailable(result, measure.key)),
       values: categories.map(({ member }) =>
         member === undefined ? other?.([name], measure) : pair([member, name], measure),
@@ -160,5 +171,7 @@ export function chartData(tile: ChartTile, results: Result[], page: PageContext)
     comparing && "Only the highlighted values are in the selection.",
   ];
   const unrankedBy = unranked && isCut(axis) ? first.label : undefined;
-  return { x, timeAxis, comparing, categories, series, panels: panelsOf(series), unrankedBy, notes };
+  // Empty axes would read as zeros. The table says `-`.
+  const undrawn = series.every(({ unavailable, values }) => unavailable && values.every((value) => value === null));
+  return { x, timeAxis, comparing, categories, series, panels: panelsOf(series), unrankedBy, undrawn, notes };
 }

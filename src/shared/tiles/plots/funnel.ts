@@ -1,0 +1,43 @@
+import type { FunnelTile } from "../../compile/plot-view.ts";
+import type { Result } from "../../engine/query.ts";
+import { type ChartData, chartData } from "../chart-data.ts";
+import { PLOT_HEADER, plotBody } from "../chart-markup.ts";
+import { amended, axisQuery } from "../chart-queries.ts";
+import { sameMember } from "../selection.ts";
+import type { PageContext, TileKind } from "../tile.ts";
+import { isNegative, shareFigure, shareOf } from "./shares.ts";
+
+const STAGE_PX = 36;
+
+export function funnelData(tile: FunnelTile, results: Result[], page: PageContext): ChartData {
+  const data = chartData(tile, results, page);
+  const [{ values, label }] = data.series;
+  const negative = values.some(isNegative);
+  if (negative)
+    return { ...data, undrawn: true, notes: [`Not drawn: ${label} is negative at a stage.`, ...data.notes] };
+  const { locale } = page.view;
+  const columns = [
+    { label: "Of the first", figures: values.map((value) => shareFigure(shareOf(value, values[0]), locale)) },
+    {
+      label: "Of the previous",
+      figures: values.map((value, row) => shareFigure(shareOf(value, values[row - 1]), locale)),
+    },
+  ];
+  return { ...data, columns };
+}
+
+export const funnel: TileKind<FunnelTile> = {
+  ...PLOT_HEADER,
+
+  queries(tile, page) {
+    const query = axisQuery(tile, page);
+    const filters = amended(query.filters ?? page.filters, tile.x, (filter) => ({
+      ...filter,
+      in: tile.stages.filter((stage) => filter.in?.some((member) => sameMember(member, stage)) ?? true),
+    }));
+    return [{ ...query, filters }];
+  },
+
+  body: (tile, results, page) =>
+    plotBody(tile, funnelData(tile, results, page), page.view, { height: tile.stages.length * STAGE_PX }),
+};
