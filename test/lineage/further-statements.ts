@@ -43,6 +43,11 @@ export const FURTHER: Case[] = [
   ["non_additive", "sum", "select region, sum(1) as x from (select distinct region, customer_id from orders) d group by region"],
   ["non_additive", "sum", "select region, sum(amount) as x from orders where status = 'paid' group by 1 union all select 'All', sum(o.amount) from orders as o where o.status = 'paid'"],
   ["ok", "avg", "with r as (select * from regions) select a.region, b.name, sum(amount) as x from orders o join r a on a.region = o.region join customers c on c.id = o.customer_id join r b on b.region = c.region group by 1, 2"],
+  ["non_additive", "sum", "select region, round(sum(cents) / 100, 2) as x from orders group by region"],
+  ["non_additive", "sum", "with s as (select region, coalesce(sum(cents), 0) as c from orders group by 1) select region, (c / 100)::numeric(12, 2) as x from s"],
+  ["ok", "sum", "select region, round(sum(amount) / 100, 2) as x from orders group by region"],
+  ["ok", "sum", "select region, round(sum(cents::bigint) / 100, 2) as x from orders group by region"],
+  ["ok", "sum", "with d as (select region, day, sum(cents) as c from orders group by 1, 2) select region, sum(c) / 100 as x from d group by 1"],
   ["ambiguous_count", "count", "select region, sum(amount) as s from orders group by 1 union all select region, sum(amount) from refunds group by 1"],
   ["lattice_shape", "sum", "select region, sum(s) as x from (select region, plan, sum(amount) as s from orders group by cube (region, plan)) t group by region", "cube"],
 ];

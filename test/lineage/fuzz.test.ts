@@ -23,7 +23,12 @@ async function follow(sql: string) {
   const parsed = await parsePostgres(sql);
   let names: string[] = [];
   try {
-    const catalog = { tables: new Map(Object.entries(TABLES)), keys: new Map(), aggregates: new Set<string>() };
+    const catalog = {
+      tables: new Map(Object.entries(TABLES)),
+      types: new Map(),
+      keys: new Map(),
+      aggregates: new Set<string>(),
+    };
     if ("tree" in parsed) names = new Scope(parsed.tree, catalog).namesOf(parsed.tree);
   } catch (error) {
     if (!(error instanceof Untraceable)) throw error;

@@ -13,6 +13,11 @@ export async function factsOf(source: Source, sql: string): Promise<StatementFac
 
 /** The same with no database: `tables` gives each table's column names. */
 export async function factsFrom(sql: string, columns: ResultColumn[], tables: Record<string, string[]>) {
-  const catalog: Catalog = { tables: new Map(Object.entries(tables)), keys: new Map(), aggregates: new Set() };
+  const catalog: Catalog = {
+    tables: new Map(Object.entries(tables)),
+    types: new Map(),
+    keys: new Map(),
+    aggregates: new Set(),
+  };
   return gatherFacts(sql, columns, await parsePostgres(sql), async () => catalog);
 }

@@ -38,8 +38,7 @@ export class QuestionWriter {
     // Even a maximum is wrong if it is the greatest of some inflated sums.
     for (const aggregate of aggregates) yield this.aboutAggregate(aggregate);
 
-    const inputs = aggregates.map(({ input }) => input);
-    if (index < 0 || [value, ...inputs].every(({ width }) => width < 2)) return;
+    if (index < 0 || (value.joins.length === 0 && aggregates.length === 0)) return;
     for (const term of termsOf(this.statement, this.finder.inspector, index, agg === "sum")) {
       const part = new RouteFinder(this.statement, term).routesOf(this.statement.tree, [index]);
       if (agg === "sum" && part.value.joins.length > 0 && !readsAlike(part.value, value)) {

@@ -49,10 +49,11 @@ export function termsOf(statement: TracedStatement, inspector: Inspector, column
     for (const { relation, index } of value.kind === "column" ? scope.sourcesOf(value) : []) {
       if (relation.query && !inspector.isRecursive(relation)) steps.push(...stepsInto(relation.query, index, step));
     }
-    const splits = step.isSummed && canSplit(step, statement, inspector);
+    const splits = step.isSummed && operandsOf(value).length > 1;
     for (const operand of childrenOf(value)) {
       let { term } = step;
-      if (splits && operandsOf(value).includes(operand)) {
+      const tested = value.kind === "operation" ? withoutExtreme(operand) : value;
+      if (splits && operandsOf(value).includes(operand) && isOfRow(tested, step.select, statement, inspector)) {
         term = new Map(term).set(value, { operand, condition: conditionFor(value, operand, statement.sql) });
         if (terms.push(term) > MAX_TERMS) throw new Unprobeable("the value is made of too many terms");
       }
@@ -79,11 +80,17 @@ function isLinearIn(value: Expression, operand: Expression): boolean {
 }
 
 /** A condition is worked out for each row of FROM, where a group's aggregates and a function's rows are not to be had. */
-function canSplit({ value, select }: Step, { catalog }: TracedStatement, inspector: Inspector): boolean {
-  const isOfRow = (part: Expression): boolean =>
-    part.kind !== "call" ||
-    !(isAggregate(part, catalog) || isSetReturning(part) || (part.over && inspector.isGrouped(select)));
-  return operandsOf(value).length > 1 && partsOf(value).every(isOfRow);
+function isOfRow(value: Expression, select: Select, { catalog }: TracedStatement, inspector: Inspector): boolean {
+  return partsOf(value).every(
+    (part) =>
+      part.kind !== "call" ||
+      !(isAggregate(part, catalog) || isSetReturning(part) || (part.over && inspector.isGrouped(select))),
+  );
+}
+
+/** `max(shipping)` hands on the value of one row. */
+function withoutExtreme(value: Expression): Expression {
+  return value.kind === "call" && !value.over && ["min", "max"].includes(value.name) ? value.args[0] : value;
 }
 
 function conditionFor(value: Expression, operand: Expression, sql: string): string {
@@ -93,7 +100,8 @@ function conditionFor(value: Expression, operand: Expression, sql: string): stri
     return adds(spliced(sql, value.span, others));
   }
   const earlier = value.kind === "call" ? value.args.slice(0, value.args.indexOf(operand)) : [];
-  return [...earlier.map(({ span }) => `(${textOf(sql, span)}) is null`), adds(textOf(sql, operand.span))].join(
-    " and ",
-  );
+  return [
+    ...earlier.map(({ span }) => `(${textOf(sql, span)}) is null`),
+    adds(textOf(sql, withoutExtreme(operand).span)),
+  ].join(" and ");
 }

@@ -6,6 +6,8 @@ import { expressionsOf, itemsOf, partsOf, type Query, queriesOf } from "./tree.t
 export interface Catalog {
   /** The columns of each table or view in order, by its name's parts joined with dots. */
   tables: Map<string, string[]>;
+  /** Their types, as the catalog spells them: `int4`, `numeric`. */
+  types: Map<string, string[]>;
   /** The columns of each of a table's primary and unique keys. */
   keys: Map<string, string[][]>;
   /** The functions that are aggregates there. */
@@ -26,20 +28,23 @@ export async function readCatalog(source: Source, tree: Query, limits: Limits): 
   const written = Object.fromEntries(tables.map((name) => [tableKey(name), name.map(source.dialect.quote).join(".")]));
 
   const sql = `
-    select wanted.key, pg_catalog.json_agg(attname order by attnum)::text, (
+    select wanted.key, pg_catalog.json_agg(attname order by attnum)::text,
+      pg_catalog.json_agg(typname order by attnum)::text, (
       select pg_catalog.json_agg(array(
         select attname from pg_catalog.pg_attribute where attrelid = conrelid and attnum = any (conkey)))::text
       from pg_catalog.pg_constraint where conrelid = pg_catalog.to_regclass(wanted.value) and contype in ('p', 'u'))
     from pg_catalog.json_each_text(${jsonLiteral(written)}) as wanted
     join pg_catalog.pg_attribute on attrelid = pg_catalog.to_regclass(wanted.value) and attnum > 0 and not attisdropped
+    join pg_catalog.pg_type on pg_type.oid = atttypid
     group by wanted.key, wanted.value
     union all
-    select distinct proname::text, null, null from pg_catalog.pg_proc
+    select distinct proname::text, null, null, null from pg_catalog.pg_proc
     where prokind = 'a' and proname::text in (select pg_catalog.json_array_elements_text(${jsonLiteral([...new Set(calls)])}))`;
-  const catalog: Catalog = { tables: new Map(), keys: new Map(), aggregates: new Set() };
-  for (const [name, columns, keys] of await readRows(source, sql, limits, tables.length + calls.length)) {
+  const catalog: Catalog = { tables: new Map(), types: new Map(), keys: new Map(), aggregates: new Set() };
+  for (const [name, columns, types, keys] of await readRows(source, sql, limits, tables.length + calls.length)) {
     if (columns === null) catalog.aggregates.add(name as string);
     else catalog.tables.set(name as string, JSON.parse(columns));
+    if (types !== null) catalog.types.set(name as string, JSON.parse(types));
     if (keys !== null) catalog.keys.set(name as string, JSON.parse(keys));
   }
   return catalog;

@@ -4,6 +4,7 @@ import { tableKey } from "./catalog.ts";
 import { fixedByDimensions } from "./dimension-keys.ts";
 import type { TracedStatement } from "./facts.ts";
 import { isAggregate, isApproximate } from "./functions.ts";
+import { isInteger } from "./integers.ts";
 import { accumulatedIn, correlationFlaw, countsDistinct, totalAmong } from "./look-alikes.ts";
 import type { ColumnSource, Relation } from "./scope.ts";
 import { isGrouped, outerReferences, valueQueries } from "./structure.ts";
@@ -174,7 +175,12 @@ class Tracer {
         const args = all(childrenOf(expression));
         const accumulates =
           expression.kind === "operation" && this.accumulates(expression.operator, expression.args, args);
-        return accumulates ? flawed("running_total", expression.span, "entity") : apply(expression, args);
+        if (accumulates) return flawed("running_total", expression.span, "entity");
+        const trace = apply(expression, args);
+        // A later cast or rounding would hide this from the type of the result.
+        const truncates =
+          isGroupPart(trace) && trace.division === expression.span && isInteger(expression, this.statement);
+        return truncates ? flawed("truncated", expression.span, trace.extent) : trace;
       }
     }
   }
