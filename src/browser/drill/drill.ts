@@ -3,6 +3,8 @@ import { actionOf } from "../dom.ts";
 import type { DrillScreen } from "./subject.ts";
 
 const UNREACHABLE = "This needs a connection to the dashboard's link. Reload the page when you are online.";
+/** The figure that stands for a whole tile, whose period or path the page's filters don't hold. */
+const WHOLE_FIGURE = ".kpi [data-drill], .drilldown tfoot [data-drill]";
 
 const loadTools = (): Promise<typeof import("./tools.ts")> => import("./tools.ts");
 
@@ -36,7 +38,7 @@ export class Drill {
     if (figure && (!button || button.contains(figure))) this.openFigure(figure);
     else if (tile && button?.dataset.action === "csv") this.use(tile, (tools) => tools.saveTile(tile));
     else if (tile && button?.dataset.action === "rows") {
-      const only = tile.matches(".kpi") && tile.querySelector<HTMLElement>("[data-drill]");
+      const only = tile.querySelector<HTMLElement>(WHOLE_FIGURE);
       if (only) this.openFigure(only);
       else this.open(tile, {});
     }

@@ -1,4 +1,5 @@
 import { refusal } from "../../shared/problems.ts";
+import type { Framing } from "./framing.ts";
 
 const MAX_DOWNLOADS = 3;
 const STALLED_MS = 10_000;
@@ -19,7 +20,7 @@ export class Downloads {
   private readonly running = new Set<Download>();
 
   /** A stream that makes a piece only when its reader wants one. A failure breaks it off. */
-  async stream(open: () => Promise<AsyncGenerator<string>>): Promise<ReadableStream<Uint8Array>> {
+  async stream(open: () => Promise<AsyncGenerator<string>>, framing: Framing): Promise<ReadableStream<Uint8Array>> {
     const download = this.admit();
     const end = (): void => this.end(download);
     const fail = (error: unknown): never => {
@@ -28,22 +29,23 @@ export class Downloads {
     };
     const pieces = await open().catch(fail);
     if (this.running.has(download)) download.pieces = pieces;
-    return this.streamOf(download);
+    return this.streamOf(download, framing);
   }
 
-  private streamOf(download: Download): ReadableStream<Uint8Array> {
+  private streamOf(download: Download, framing: Framing): ReadableStream<Uint8Array> {
     return new ReadableStream({
       pull: async (controller): Promise<void> => {
-        try {
-          const piece = await download.pieces?.next();
-          if (!piece) throw new Error("A stalled download gave way to another.");
-          download.activeAt = Date.now();
-          if (!piece.done) return controller.enqueue(encoder.encode(piece.value));
-          controller.close();
-        } catch (error) {
-          controller.error(error);
-        }
+        const piece = await download.pieces?.next().catch(console.error);
+        download.activeAt = Date.now();
+        const parts = !piece
+          ? framing.broken()
+          : piece.done
+            ? framing.end()
+            : framing.frame(encoder.encode(piece.value));
+        for (const part of parts) controller.enqueue(part);
+        if (piece && !piece.done) return;
         this.end(download);
+        controller.close();
       },
       cancel: (): void => this.end(download),
     });

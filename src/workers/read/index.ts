@@ -37,8 +37,10 @@ function createApp(isolate: Isolate): Hono<ReadEnv> {
       queryResponse(isolate, linkRequest(c), c.req.raw, await bodyOf(c)),
     )
     .post("/d/:link/rows", drainUnreadBody, async (c) => rowsResponse(isolate, linkRequest(c), await bodyOf(c)))
-    .get("/d/:link/rows.csv", (c) => csvResponse(isolate, linkRequest(c), c.req.query("q")))
-    .post("/d/:link/rows.csv", drainUnreadBody, async (c) => csvResponse(isolate, linkRequest(c), await bodyOf(c)))
+    .get("/d/:link/rows.csv", (c) => csvResponse(isolate, linkRequest(c), c.req.raw, c.req.query("q")))
+    .post("/d/:link/rows.csv", drainUnreadBody, async (c) =>
+      csvResponse(isolate, linkRequest(c), c.req.raw, await bodyOf(c)),
+    )
     .all("/d/*", () => {
       throw refusal(
         404,

@@ -4,6 +4,7 @@ import { listRows } from "../../shared/rows/list.ts";
 import type { RowsSource } from "../../shared/rows/plan.ts";
 import { parseRowsQuery } from "../../shared/rows/query-schema.ts";
 import type { LandedSnapshot } from "../../shared/storage/pointer.ts";
+import { framingFor } from "./framing.ts";
 import type { Isolate } from "./isolate.ts";
 import { parseQueryJson } from "./query-json.ts";
 import { chooseSnapshot, dataOf, type LinkRequest, startVisit, viewOf } from "./visit.ts";
@@ -12,10 +13,11 @@ async function openRows(
   isolate: Isolate,
   request: LinkRequest,
   pinned: string | undefined,
+  pastEdge?: boolean,
 ): Promise<{ source: RowsSource; landed: LandedSnapshot }> {
   const visit = await startVisit(isolate, request, pinned);
   const landed = chooseSnapshot(visit.pointer, pinned);
-  const [view, snapshot] = await Promise.all([viewOf(visit), dataOf(visit, landed)]);
+  const [view, snapshot] = await Promise.all([viewOf(visit), dataOf(visit, landed, pastEdge)]);
   return { source: { view, snapshot, grant: visit.grant }, landed };
 }
 
@@ -30,11 +32,21 @@ export async function rowsResponse(
   return Response.json({ snapshot: landed.id, refreshed_at: landed.refreshedAt, ...result });
 }
 
-export async function csvResponse(isolate: Isolate, request: LinkRequest, text: string | undefined): Promise<Response> {
+export async function csvResponse(
+  isolate: Isolate,
+  request: LinkRequest,
+  http: Request,
+  text: string | undefined,
+): Promise<Response> {
   const query = parseRowsQuery(parseQueryJson(text));
-  const { source } = await openRows(isolate, request, query.snapshot);
-  const body = await isolate.downloads.stream(() => csvOfRows(source, query, isolate.scans));
-  // By now the name is known to be a dataset's key, which is safe in a header.
-  const disposition = `attachment; filename="${query.dataset ?? source.view.datasets[0].key}.csv"`;
-  return new Response(body, { headers: { "Content-Type": CSV_TYPE, "Content-Disposition": disposition } });
+  const { source } = await openRows(isolate, request, query.snapshot, true);
+  const framing = framingFor(http.headers.get("Accept-Encoding") ?? "");
+  const body = await isolate.downloads.stream(() => csvOfRows(source, query, isolate.scans), framing);
+  const headers = {
+    "Content-Type": CSV_TYPE,
+    // By now the name is known to be a dataset's key, which is safe in a header.
+    "Content-Disposition": `attachment; filename="${query.dataset ?? source.view.datasets[0].key}.csv"`,
+    ...(framing.contentEncoding && { "Content-Encoding": framing.contentEncoding }),
+  };
+  return new Response(body, { headers, encodeBody: "manual" });
 }

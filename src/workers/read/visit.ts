@@ -7,7 +7,7 @@ import { EdgeCache } from "../../shared/storage/edge-cache.ts";
 import { edgeFiles, ReadCounts } from "../../shared/storage/edge-files.ts";
 import { snapshotPrefix } from "../../shared/storage/keys.ts";
 import { type LandedSnapshot, POINTER_REUSE_MS, type Pointer } from "../../shared/storage/pointer.ts";
-import { snapshotGone } from "../../shared/storage/r2-files.ts";
+import { r2Files, snapshotGone } from "../../shared/storage/r2-files.ts";
 import type { Isolate } from "./isolate.ts";
 
 /** For a query that pins the live snapshot, which only a closed link or a new view can change. Both have 5 s. */
@@ -73,6 +73,16 @@ export function chooseSnapshot({ live, earlier }: Pointer, pinned: string | unde
   return snapshot;
 }
 
-export function dataOf({ isolate, bucket, pointer, edge, reads }: Visit, { id }: LandedSnapshot): Promise<Snapshot> {
-  return openSnapshot(id, edgeFiles(bucket, snapshotPrefix(pointer.dashboard, id), edge, reads), isolate.snapshots);
+/** `pastEdge` is for a download, which reads each range once, and would triple its subrequests by caching them. */
+export function dataOf(
+  { isolate, bucket, pointer, edge, reads }: Visit,
+  { id }: LandedSnapshot,
+  pastEdge: boolean = false,
+): Promise<Snapshot> {
+  const prefix = snapshotPrefix(pointer.dashboard, id);
+  return openSnapshot(
+    id,
+    pastEdge ? r2Files(bucket, prefix) : edgeFiles(bucket, prefix, edge, reads),
+    isolate.snapshots,
+  );
 }

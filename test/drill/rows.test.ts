@@ -1,0 +1,139 @@
+import { gunzipSync } from "node:zlib";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { csvField } from "../../src/shared/csv/csv.ts";
+import { FULL_ACCESS } from "../../src/shared/engine/query.ts";
+import { ScanQueue } from "../../src/shared/engine/scan-queue.ts";
+import { csvOfRows } from "../../src/shared/rows/csv.ts";
+import { listRows } from "../../src/shared/rows/list.ts";
+import { Downloads } from "../../src/workers/read/downloads.ts";
+import { framingFor } from "../../src/workers/read/framing.ts";
+import { build } from "../engine/harness.ts";
+import { createDatabase, type TestDatabase } from "../support/postgres.ts";
+
+const TINY = { segmentRows: 256, pageRows: 64, maxCells: 60, dictionaryPageRows: 16, dictionaryGroupBytes: 200 };
+const main = {
+  sql: "select * from sales",
+  mode: "rows",
+  dimensions: { day: {}, region: {}, shop: {} },
+  measures: {
+    revenue: { agg: "sum", column: "amount" },
+    weight: { agg: "avg", column: "grams" },
+    buyers: { agg: "count_distinct", column: "email" },
+    coupons: { agg: "count", column: "coupon" },
+    last_rep: { agg: "max", column: "rep" },
+  },
+  detail: ["id", "note", "huge", "paid"],
+};
+const COLUMNS = ["day", "region", "shop", "amount", "grams", "id", "note", "huge", "paid"];
+
+let database: TestDatabase;
+beforeAll(async () => {
+  database = await createDatabase();
+  await database.sql`create table sales as select n as id, date '2026-01-01' + n * 7 % 90 as day,
+      (array['a', 'b', '', null])[1 + n % 4] collate "C" as region, n * 13 % 101 as shop,
+      case when n % 11 > 0 then (n * 7919 % 2000 - 1000) / 8.0 end as amount, (n * 31 % 97 - 40) / 7::float8 as grams,
+      'buyer' || n % 50 as email, n as coupon, 'rep' || n % 5 as rep, nullif(md5((n % 700)::text), md5('3')) collate "C" as note,
+      case when n % 13 > 0 then (n * 37 % 41 - 20) * 100000000000000000000 + n % 5 + 0.25 end as huge, nullif(n % 3, 2) = 1 as paid
+    from generate_series(1, 1000) n`;
+});
+afterAll(() => database?.drop());
+
+async function truth(where = "true", order = "id") {
+  const rows = await database.sql.unsafe(`select day::text, region, shop, amount::float8, grams, id, note,
+    case when abs(huge) < 10 then to_json(huge) else to_json(huge::text) end as huge, paid
+    from sales where ${where} order by ${order}`);
+  return [...rows];
+}
+
+describe.each([
+  ["one segment", {}],
+  ["many segments", TINY],
+  ["members that the source numbers", { ...TINY, internerBytes: 1 }],
+])("with %s", (_, sizes) => {
+  const scans = new ScanQueue();
+  let source;
+  const list = (query, grant = FULL_ACCESS) => listRows({ ...source, grant }, query, scans);
+  const byId = (rows) => rows.toSorted((a, b) => a.id - b.id);
+  async function pages(query, limit) {
+    const rows = [];
+    for (let more = true; more; ) {
+      const page = await list({ ...query, limit, offset: rows.length });
+      rows.push(...page.rows);
+      more = page.rows.length > 0;
+    }
+    return rows;
+  }
+  beforeAll(async () => {
+    source = { ...(await build(database.url, { main }, { sizes })), grant: FULL_ACCESS };
+  });
+
+  test("pages hold each record once, exactly, and nothing that is only counted", async () => {
+    expect((await list({})).columns.map(({ name }) => name)).toEqual(COLUMNS);
+    expect(byId(await pages({}, 130))).toEqual(await truth());
+  });
+
+  test("filters, further filters and the grant all hold", async () => {
+    const query = {
+      filters: { "day:month": { in: ["2026-02-01"] }, region: { not_in: ["a"] } },
+      and: [{ region: { in: ["a", null] } }],
+    };
+    const wanted = await truth("extract(month from day) = 2 and region is null and shop >= 30");
+    const found = await list(query, { filters: { shop: { from: 30 } } });
+    expect([byId(found.rows), found.total_rows]).toEqual([wanted, wanted.length]);
+    expect(await list({ filters: { region: { in: ["none"] } }, sort: "id" })).toMatchObject({
+      rows: [],
+      total_rows: 0,
+    });
+  });
+
+  test.each(COLUMNS)("%s sorts as in PostgreSQL, and ties neither repeat nor skip", async (column) => {
+    for (const direction of ["asc", "desc"]) {
+      const rows = await pages({ sort: `${column}:${direction}`, filters: { shop: { to: 80 } } }, 170);
+      const wanted = await truth("shop <= 80", `sales.${column} ${direction} nulls last`);
+      expect(rows.map((row) => row[column])).toEqual(wanted.map((row) => row[column]));
+      expect(byId(rows)).toEqual(byId(wanted));
+    }
+  });
+
+  test.each([undefined, "amount:desc"])("the CSV is the listing, sorted by %s", async (sort) => {
+    const query = { sort, filters: { region: { not_in: ["b"] } } };
+    let text = "";
+    for await (const piece of await csvOfRows(source, query, scans)) text += piece;
+    const lines = (await list(query)).rows.map((row) =>
+      Object.values(row).map((value) => (value === "" ? '""' : (value ?? ""))),
+    );
+    expect(text).toBe(`\uFEFF${[COLUMNS, ...lines].join("\r\n")}\r\n`);
+  });
+});
+
+test("text stays inert in a spreadsheet, numbers stay numbers, and NULL is not empty text", () => {
+  const values = ["=1+1", " @x", "\t1", "-5", -5, 'a,"b"\n', "", null, false];
+  expect(values.map((value) => csvField(value))).toEqual([
+    "'=1+1",
+    "' @x",
+    '"\'\t1"',
+    "'-5",
+    "-5",
+    '"a,""b""\n"',
+    '""',
+    "",
+    "false",
+  ]);
+});
+
+test("a fourth download is refused until another has stalled, which is then broken off", async () => {
+  vi.useFakeTimers({ toFake: ["Date"] });
+  const downloads = new Downloads();
+  async function* endless() {
+    for (;;) yield "row";
+  }
+  const start = () => downloads.stream(async () => endless(), framingFor("gzip"));
+  const [first] = [await start(), await start(), await start()];
+  await expect(start()).rejects.toMatchObject({ status: 429 });
+  await new Promise((resolve) => setTimeout(resolve));
+  vi.advanceTimersByTime(11_000);
+  await start();
+  vi.useRealTimers();
+  const sent = await new Response(first).arrayBuffer();
+  expect(() => gunzipSync(sent)).toThrow(/invalid block/);
+});
