@@ -7,6 +7,16 @@ import { markTooltip, placeOf } from "./tooltip.ts";
 
 /** Up to this many points carry their names. */
 const NAMED_POINTS = 15;
+const NAME_PX = 76;
+const NAME_ABOVE_PX = 24;
+/** The least share of the picture that the points span, beside the axes and their round ends. */
+const SPANNED = 0.6;
+
+function inPixels(values: (number | null)[], lengthPx: number): number[] {
+  const known = values.filter((value) => value !== null);
+  const span = Math.max(...known) - Math.min(...known) || 1;
+  return values.map((value) => ((value ?? Number.NaN) / span) * lengthPx * SPANNED);
+}
 
 export const scatterPlot: PlotKind<ScatterTile> = (tile, results, page) => {
   const data = scatterData(tile, results, page);
@@ -17,6 +27,14 @@ export const scatterPlot: PlotKind<ScatterTile> = (tile, results, page) => {
   return {
     option(canvas) {
       const { paint } = canvas;
+      const [xs, ys] = [inPixels(across, canvas.width), inPixels(up, canvas.height)];
+      // A name that lay over or beside another point could be taken for that one's.
+      const crowds = (row: number, other: number): boolean =>
+        other !== row &&
+        Math.abs(xs[other] - xs[row]) < NAME_PX * 0.75 &&
+        ys[other] - ys[row] > -8 &&
+        ys[other] - ys[row] < NAME_ABOVE_PX;
+      const hasRoom = (row: number): boolean => !xs.some((_, other) => crowds(row, other));
       const layout = { ...canvas, data: { ...data, panels: [data.series] }, locale, horizontal: false, bars: false };
       // A point has no length to be true to, so its axes need not reach zero.
       const [xAxis, yAxis] = data.series.map((series) => {
@@ -47,17 +65,16 @@ export const scatterPlot: PlotKind<ScatterTile> = (tile, results, page) => {
           ...STILL,
           symbolSize: count > 200 ? 6 : 10,
           label: {
-            show: count <= NAMED_POINTS,
             position: "top",
             formatter: (mark: { name: string }) => data.categories[placeOf(mark)].label,
-            width: 90,
+            width: NAME_PX,
             overflow: "truncate",
             color: paint.color("muted"),
             fontSize: FONT_PX - 1,
           },
-          labelLayout: { hideOverlap: true },
           data: data.categories.map((_, row) => ({
             name: String(row),
+            label: { show: count <= NAMED_POINTS && hasRoom(row) },
             value: [across[row], up[row]],
             itemStyle: { color: paint.color("accent", opacityOf(data, row)), opacity: count > NAMED_POINTS ? 0.7 : 1 },
           })),

@@ -50,6 +50,7 @@ function areas(layout: Layout, { color, heights }: Layer): object[] {
   const shown = heights.map((height, row) =>
     alone(row) || (data.comparing && data.categories[row].chosen) ? height : null,
   );
+  if (shown.every((height) => height === null)) return [area];
   return [area, { ...columns(layout, { color, heights: shown }), barMaxWidth: 14, clip: false }];
 }
 

@@ -39,6 +39,8 @@ export const treemapPlot: PlotKind<PartsTile> = (tile, results, page) => {
           top: 0,
           right: 0,
           bottom: 0,
+          // It has a default of its own.
+          animation: false,
           roam: false,
           nodeClick: false,
           breadcrumb: { show: false },

@@ -7,7 +7,7 @@ export const PLOT_STYLES = `
 
 .slices { display: flex; flex: 1; flex-wrap: wrap; gap: 12px 24px; }
 .slices .stage { flex: 1 1 190px; }
-.slices .legend { display: none; flex: 1 1 170px; align-content: center; gap: 6px; max-width: 340px; margin: 0 auto; color: var(--ink); font-size: 13px; }
+.slices .legend { display: none; flex: 1 1 170px; align-content: center; gap: 6px; max-width: 260px; margin: 0 auto; color: var(--ink); font-size: 13px; }
 .drawn:not(.as-table) .slices .legend { display: grid; }
 .slices li { display: grid; grid-template-columns: auto 1fr auto; align-items: baseline; }
 .slices li b { margin-inline-start: 12px; color: var(--muted); font-weight: 500; font-variant-numeric: tabular-nums; }

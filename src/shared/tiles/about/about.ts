@@ -4,6 +4,7 @@ import type { Result } from "../../engine/query.ts";
 import { groupingAsked, measuresAsked } from "../asked.ts";
 import { periodsRead } from "../caveats.ts";
 import { isComparing } from "../chart-queries.ts";
+import { asViewed } from "../chart-viewer.ts";
 import { datasetOf, fieldLabel, fieldOf, findField, measureOf } from "../fields.ts";
 import type { FigureTile } from "../figure-tile.ts";
 import { describeChoice } from "../filter.ts";
@@ -53,7 +54,8 @@ function sortFilters(measure: MeasureView, { tile, page }: Subject): { applied: 
   const whyNot = (name: string): string | undefined => {
     if (!findField(page.view, name, tile.dataset)) return "this data does not have it";
     if (terms.every(({ scope }) => scope)) return "this number covers all the data";
-    const highlights = tile.type === "chart" && name === tile.x && isComparing(tile, page);
+    const highlights =
+      "x" in tile && name === tile.x && isComparing(tile.type === "chart" ? asViewed(tile, page) : tile, page);
     return highlights ? "this chart highlights it, and shows the rest too" : undefined;
   };
   const names = Object.keys(page.filters);
