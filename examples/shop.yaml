@@ -1,19 +1,19 @@
 title: Office coffee shop
-description: Orders and subscriptions of a made-up company that supplies offices with coffee.
+description: Sales of a made-up company that supplies offices with coffee.
 source: { connection: self, schedule: daily }
 
 datasets:
   orders:
     mode: rows # distinct counts and medians under any range of days need the records
     sql: |
-      select ordered_at as day, region, plan, channel, category, product, customer_id, amount
+      select ordered_at as day, region, plan, channel, category, product, order_id, customer_id, quantity, amount
       from orders
       where ordered_at < date_trunc('month', now()) -- whole months only
     dimensions:
       day: { type: date, label: Date }
       region: { label: Region, domains: [us, eu, apac, latam] }
       plan: { label: Plan, domains: [starter, team, business, enterprise] }
-      channel: { label: Channel }
+      channel: { label: Channel, domains: [web, app, sales, partner] }
       category: { label: Category }
       product: { label: Product }
     measures:
@@ -25,41 +25,26 @@ datasets:
         ratio: { num: revenue, den: orders }
         label: Average order
         unit: { kind: currency, currency: USD }
+    detail: [order_id, quantity]
     checks:
       - { measure: revenue, equals_sql: "select sum(amount) from orders where ordered_at < date_trunc('month', now())" }
       - { measure: customers, min: 100, max_change: 0.2 }
-
-  subscriptions:
-    sql: select month as day, region, plan, arr from arr_snapshots
-    dimensions:
-      day: { type: date, label: Month }
-      region: { label: Region, domains: [us, eu, apac, latam] }
-      plan: { label: Plan, domains: [starter, team, business, enterprise] }
-    measures:
-      arr: { agg: sum, stock: true, label: ARR, unit: { kind: currency, currency: USD, compact: true } }
 
 tiles:
   - { type: filter, dimension: day, range: true }
   - { type: filter, dimension: region, multi: true }
   - { type: filter, dimension: plan, multi: true }
 
-  - { type: kpi, measure: revenue }
-  - { type: kpi, measure: arr, dataset: subscriptions }
-  - { type: kpi, measure: customers }
-  - { type: kpi, measure: median_order }
+  - { type: kpi, measure: revenue, period: "day:month", compare: previous_year }
+  - { type: kpi, measure: orders, period: "day:month", compare: previous_year }
+  - { type: kpi, measure: customers, period: "day:month", compare: previous_year }
+  - { type: kpi, measure: median_order, period: "day:month", compare: previous_year }
 
   - { type: chart, title: Revenue by month, chart: area, x: "day:month", measure: revenue, w: 8 }
   - { type: chart, title: Revenue by category, chart: hbar, x: category, measure: revenue, sort: value-desc, w: 4 }
 
-  - { type: chart, title: Orders by channel, chart: line, x: "day:month", series: channel, measure: orders, w: 6 }
-  - type: chart
-    title: Annual recurring revenue by plan
-    dataset: subscriptions
-    chart: line
-    x: "day:month"
-    series: plan
-    measure: arr
-    w: 6
+  - { type: stacked, title: Orders by channel, x: "day:quarter", series: channel, measure: orders, w: 7, height: 190 }
+  - { type: heatmap, title: Customers by plan and region, rows: plan, cols: region, measure: customers, w: 5 }
 
   - type: table
     title: Best-selling products
@@ -68,6 +53,8 @@ tiles:
     sort: revenue:desc
     limit: 8
     other: true
+    viewer: [sort, limit]
+    drill: orders
     w: 12
 
   - type: text

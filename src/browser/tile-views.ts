@@ -8,7 +8,9 @@ import { byId, find, setHtml } from "./dom.ts";
 /** The tiles on screen. Markup comes at once; pictures follow when ECharts has loaded. */
 export class TileViews {
   private readonly sections: HTMLElement[];
-  private plots?: Plots;
+  /** Each keeps its theme's colours, and paper is light whatever the screen is. */
+  private plots?: { screen: Plots; paper: Plots };
+  private printing = false;
   private drawLatest?: () => void;
 
   constructor(page: PageContext, onPick: (name: string, member: Value) => void) {
@@ -18,7 +20,7 @@ export class TileViews {
     if (!page.view.tiles.some((tile) => tile.type in PLOT_KINDS)) return;
     import("./charts/plots.ts")
       .then(({ Plots }) => {
-        this.plots = new Plots(onPick);
+        this.plots = { screen: new Plots(onPick), paper: new Plots(onPick) };
         this.drawLatest?.();
       })
       // The tables of values stay in the pictures' place.
@@ -27,7 +29,12 @@ export class TileViews {
 
   /** The browser prints before any observer hears of the paper's size, so the pictures are drawn for it here. */
   private setPrinting(printing: boolean): void {
+    this.printing = printing;
     document.documentElement.classList.toggle("printing", printing);
+    // An element can hold only one drawing.
+    for (const plot of document.querySelectorAll(".plot:has(> div > svg)")) {
+      plot.replaceWith(Object.assign(document.createElement("div"), { className: plot.className, ariaHidden: "true" }));
+    }
     this.drawLatest?.();
   }
 
@@ -57,7 +64,10 @@ export class TileViews {
       page.view.tiles.forEach((tile, index) => {
         if (skips(index)) return;
         const section = this.sections[index];
-        section.classList.toggle("drawn", this.plots?.draw(section, tile, results[index], page) ?? false);
+        section.classList.toggle(
+          "drawn",
+          this.plots?.[this.printing ? "paper" : "screen"].draw(section, tile, results[index], page) ?? false,
+        );
         syncTabStops(section);
       });
     };

@@ -7,9 +7,10 @@ import { type Stack, startStack } from "../support/stack.ts";
 
 const MODES = {
   buyers: ["lattice"],
+  gallery: ["rows"],
   "order-sizes": ["hybrid"],
-  shop: ["rows", "cube"],
-  subscriptions: ["cube"],
+  saas: ["cube", "cube"],
+  shop: ["rows"],
 };
 
 let stack: Stack;

@@ -49,7 +49,7 @@ export const memberMenu: Menu = ({ tile, panel, signal, page, select, ask, close
     }
     const chosen = chosenMembers(selection, field.name, listing);
     const role = multi ? "checkbox" : "radio";
-    const all = html`<button type="button" class="option" role="${role}" aria-checked="${String(!entryOf(selection, field.name))}" data-action="all">All</button>`;
+    const all = html`<button type="button" class="option" role="${role}" aria-checked="${String(!entryOf(selection, field.name))}" data-action="all">${listing === "in" ? "All" : "Nothing"}</button>`;
     const options = members.map(
       (member) =>
         html`<button type="button" class="option" role="${role}" aria-checked="${String(chosen.some((other) => sameMember(other, member)))}" data-action="member" data-member="${JSON.stringify(member)}">${format(member)}</button>`,

@@ -34,7 +34,6 @@ export const CONTROL_RULES = `
 .listing { display: grid; grid-template-columns: 1fr 1fr; gap: 2px; margin-bottom: 6px; padding: 2px; border-radius: 7px; background: var(--grid); }
 .listing button { padding: 5px; border-radius: 5px; text-align: center; }
 .listing [aria-pressed="true"] { background: var(--card); box-shadow: 0 0 0 1px var(--line); font-weight: 600; }
-.excluding .option[data-member][aria-checked="true"] { text-decoration: line-through; }
 .excluding .option[data-member][aria-checked="true"]::before { content: "×" / ""; background: var(--ink); }
 @media (forced-colors: active) { .option[aria-checked="true"], .listing [aria-pressed="true"] { outline: 2px solid Highlight; } }
 .range { display: grid; grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 8px; padding: 8px 4px 4px; }

@@ -1,4 +1,4 @@
-import type { View } from "../compile/view.ts";
+import { termsOf, type View } from "../compile/view.ts";
 import type { Result } from "../engine/query.ts";
 import { groupingAsked, measuresAsked } from "./asked.ts";
 import { fieldLabel, fieldOf, measureOf } from "./fields.ts";
@@ -25,6 +25,12 @@ export function periodsRead(
 
 function periodNotes(tile: FigureTile, results: Result[], page: PageContext): string[] {
   const keys = measuresAsked(tile, page);
+  const periods = new Set(keys.map((key) => periodsRead(tile, key, results, page)));
+  const [shared] = periods;
+  const allLevels = keys.every((key) =>
+    termsOf(measureOf(page.view, key, tile.dataset).formula).every(({ stock }) => stock),
+  );
+  if (allLevels && shared && periods.size === 1) return [`${capitalised(shared)}.`];
   return keys.flatMap((key) => {
     const period = periodsRead(tile, key, results, page);
     if (!period) return [];
