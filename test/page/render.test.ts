@@ -79,9 +79,8 @@ test("a top N stands if only its Other is unavailable, and is withheld if a grou
     [bars, []],
   ]) {
     const view = viewWith([{ ...tile, limit: 1, other: true }]);
-    view.datasets[0].tables = { lattice: "main.lattice" };
-    expect(markup(view, cut, ...total, whole({}))).toContain("Atlantis");
-    const withheld = markup(view, cut, ...total, { ...whole({}), unavailable });
+    expect(markup(view, cut, ...total)).toContain("Atlantis");
+    const withheld = markup(view, { ...cut, unranked: true }, ...total);
     expect(withheld).not.toContain("Atlantis");
     expect(withheld).toContain("Several cells.");
   }

@@ -168,3 +168,8 @@ test.each([
 ])("%j is refused, not ignored", (parts, path) => {
   expect(check(specWith(parts)).problems).toMatchObject([{ code: "unsupported", path }]);
 });
+
+test("a custom tile reads only datasets that exist", () => {
+  const { problems } = check(specWith({ tiles: [{ type: "custom", reads: ["mian"], js: "" }] }));
+  expect(problems).toMatchObject([{ code: "reference", path: "/tiles/0/reads/0" }]);
+});

@@ -32,17 +32,7 @@ function findDataset(spec: DataTileSpec, scopes: Scope[], here: Findings): Scope
 function compileDataTile(spec: DataTileSpec, scopes: Scope[], here: Findings): Tile | undefined {
   const scope = findDataset(spec, scopes, here);
   if (!scope) return undefined;
-  const compiler = COMPILERS[spec.type] as TileCompiler<DataTileSpec> | undefined;
-  if (compiler) return compiler(spec, scope, scopes, here);
-  const advice = `Use one of: ${Object.keys(COMPILERS).join(", ")}, text.`;
-  return here.at("type").refuse("unsupported", `Islet does not support "type: ${spec.type}" yet. ${advice}`);
-}
-
-/** An option that the tile's compiler leaves behind would be ignored in silence. */
-function refuseUnread(spec: TileSpec, tile: Tile, here: Findings): void {
-  for (const key of ["viewer", "period", "compare"].filter((each) => each in spec && !(each in tile))) {
-    here.at(key).refuse("unsupported", `Islet does not support "${key}" yet. Remove it.`);
-  }
+  return (COMPILERS[spec.type] as TileCompiler<DataTileSpec>)(spec, scope, scopes, here);
 }
 
 export function compileTiles(specs: TileSpec[], scopes: Scope[], atTiles: Findings): Tile[] {
@@ -59,7 +49,6 @@ export function compileTiles(specs: TileSpec[], scopes: Scope[], atTiles: Findin
       if (defaulted.has(tile.dimension)) here.at("default").refuse("schema", message);
       defaulted.add(tile.dimension);
     }
-    if (tile) refuseUnread(spec, tile, here);
     if (tile) tiles.push(tile);
     if (tile && spec.w !== undefined) sized.add(tile);
   }

@@ -2,8 +2,6 @@ import type { Filter, Filters, Value } from "../engine/query.ts";
 import type { GridTile } from "./grid-view.ts";
 import type { PlotTile } from "./plot-view.ts";
 
-export type { ChartTile } from "./plot-view.ts";
-
 export const AGGREGATES = [
   "sum",
   "count",
@@ -152,22 +150,6 @@ export interface DataTile {
   height?: number;
   /** The dataset whose rows a click opens. */
   drill?: string;
-}
-
-export interface KpiTile extends DataTile {
-  type: "kpi";
-  measure: string;
-}
-
-export interface TableTile extends DataTile {
-  type: "table";
-  /** Up to three dimensions, each with an optional grain. */
-  by: string[];
-  measures: string[];
-  /** As a query's. */
-  sort?: string;
-  limit?: number;
-  other: boolean;
 }
 
 /** The author's own markup and script, which run in the page's sandbox. */

@@ -7,8 +7,3 @@ export type FigureTile = GridTile | PlotTile;
 export function showsFigures(tile: Tile): tile is FigureTile {
   return tile.type !== "filter" && tile.type !== "text" && tile.type !== "custom";
 }
-
-export function groupingOf(tile: FigureTile): string[] {
-  if (tile.type === "chart") return tile.series ? [tile.x, tile.series] : [tile.x];
-  return tile.type === "table" ? tile.by : [];
-}
