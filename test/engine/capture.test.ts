@@ -3,10 +3,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { DuckDBInstance } from "@duckdb/node-api";
 import fc from "fast-check";
+import { deltaBinaryUnpack } from "hyparquet/src/delta.js";
 import { ByteWriter } from "hyparquet-writer";
-import { deltaBinaryPack } from "hyparquet-writer/src/delta.js";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
-import { READ_AHEAD, unpackDeltas } from "../../src/shared/parquet/delta.ts";
+import { packDeltas, READ_AHEAD, unpackDeltas } from "../../src/shared/parquet/delta.ts";
 import { memberWarnings } from "../../src/shared/snapshot/member-warnings.ts";
 import { memorySink } from "../../src/shared/snapshot/memory-sink.ts";
 import { createDatabase } from "../support/postgres.ts";
@@ -116,16 +116,18 @@ test("members outside domains and dates past buckets are kept, with a warning", 
   expect(rows).toEqual([{ region: "us" }, { region: "eu" }, { region: null }]);
 });
 
-test("deltas of every width decode to what the library encoded", () => {
+test("deltas of every width decode to what was encoded, here and in the library", () => {
   const ofWidth = (width) =>
-    fc.int32Array({ min: -(2 ** (width - 1)), max: 2 ** (width - 1) - 1, maxLength: 400, size: "max" });
+    fc.int32Array({ min: -(2 ** (width - 1)), max: 2 ** (width - 1) - 1, maxLength: 700, size: "max" });
   fc.assert(
     fc.property(fc.integer({ min: 1, max: 32 }).chain(ofWidth), (values) => {
       const packed = new ByteWriter();
-      deltaBinaryPack(packed, values, "INT32");
+      packDeltas(packed, values);
       packed.appendBytes(new Uint8Array(READ_AHEAD));
       const out = new Int32Array(values.length);
       expect(unpackDeltas(new DataView(packed.getBuffer()), 0, out)).toBe(values.length);
+      expect(out).toEqual(values);
+      deltaBinaryUnpack({ view: new DataView(packed.getBuffer()), offset: 0 }, values.length, out.fill(0));
       expect(out).toEqual(values);
     }),
     { seed: 1, numRuns: 500 },

@@ -50,7 +50,7 @@ export async function build(url, datasets, { source = {}, sizes = {}, capture = 
   };
   const snapshot = await openSnapshot("test", files);
   const queue = new ScanQueue();
-  const ask = (page, { scans = queue, grant = FULL_ACCESS } = {}) =>
-    answer(view, snapshot, grant, parsePageQuery(page), scans);
-  return { view, manifest, snapshot, sink, reads, ask, recapture };
+  const ask = (page, { scans = queue, grant = FULL_ACCESS, from = snapshot } = {}) =>
+    answer(view, from, grant, parsePageQuery(page), scans);
+  return { view, manifest, snapshot, sink, files, reads, ask, recapture };
 }

@@ -1,5 +1,6 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
 import { ScanQueue } from "../../src/shared/engine/scan-queue.ts";
+import { openSnapshot } from "../../src/shared/snapshot/snapshot.ts";
 import { createDatabase } from "../support/postgres.ts";
 import { build } from "./harness.ts";
 
@@ -30,7 +31,7 @@ afterEach(() => vi.useRealTimers());
 
 async function rowReads(page) {
   built.reads.length = 0;
-  await built.ask(page);
+  await built.ask(page, { from: await openSnapshot("cold", built.files) });
   return built.reads.filter(({ name }) => name.endsWith("rows.parquet"));
 }
 

@@ -1,8 +1,8 @@
 import { deltaByteArray as unpackTexts } from "hyparquet/src/delta.js";
 import { readVarInt } from "hyparquet/src/thrift.js";
 import type { ByteWriter } from "hyparquet-writer";
-import { deltaBinaryPack, deltaByteArray as packTexts } from "hyparquet-writer/src/delta.js";
-import { unpackDeltas } from "./delta.ts";
+import { deltaByteArray as packTexts } from "hyparquet-writer/src/delta.js";
+import { packDeltas, unpackDeltas } from "./delta.ts";
 import type { TableColumn } from "./table.ts";
 
 export type PageValues = Int32Array | Float64Array | Uint8Array[];
@@ -42,7 +42,7 @@ export class PageEncoder {
     const present = column.optional ? this.writeLevels(out, values) : values;
     const levelBytes = out.offset - start;
     if (column.type === "double") out.appendBytes(bytesOf(present));
-    else deltaBinaryPack(out, present instanceof Int32Array ? present : this.narrow(present), "INT32");
+    else packDeltas(out, present instanceof Int32Array ? present : this.narrow(present));
     return { nulls: values.length - present.length, levelBytes };
   }
 

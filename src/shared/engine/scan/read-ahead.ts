@@ -1,31 +1,42 @@
+import type { Chunk } from "../../parquet/table.ts";
 import { readChunk } from "../../snapshot/chunks.ts";
 import type { Dataset } from "../../snapshot/dataset.ts";
 
 const AHEAD_BYTES = 6 * 2 ** 20;
+/** The chunks of a table this small stay in the isolate: asking for them would cost more than scanning them. */
+const KEPT_TABLE_BYTES = 9 * 2 ** 20;
 
 /** Yields the chunks of some columns for each of some segments, while the reads of the next ones are under way. */
 export async function* readSegments(
-  { rowTable: table, files }: Dataset,
+  { rowTable: table, files, cached }: Dataset,
   segments: number[],
   columns: number[],
 ): AsyncGenerator<DataView[]> {
   const bytesOf = (segment: number): number =>
     columns.reduce((bytes, column) => bytes + table.groups[segment].chunks[column].length, 0);
+  const isKept = table.bytes <= KEPT_TABLE_BYTES;
+  const read = (chunk: Chunk): Promise<DataView> =>
+    isKept
+      ? cached(`rows/${chunk.offset}`, async () => ({
+          value: await readChunk(files, table, chunk),
+          bytes: chunk.length,
+        }))
+      : readChunk(files, table, chunk);
   const reads: Promise<DataView[]>[] = [];
   let next = 0;
   let bytesAhead = 0;
   for (const segment of segments) {
     while (next < segments.length && (reads.length === 0 || bytesAhead + bytesOf(segments[next]) <= AHEAD_BYTES)) {
       const { chunks } = table.groups[segments[next]];
-      const read = Promise.all(columns.map((column) => readChunk(files, table, chunks[column])));
+      const reading = Promise.all(columns.map((column) => read(chunks[column])));
       // Its failure is met when its turn comes, or not at all if the pass ends first.
-      read.catch(() => {});
-      reads.push(read);
+      reading.catch(() => {});
+      reads.push(reading);
       bytesAhead += bytesOf(segments[next++]);
     }
     const chunks = await (reads.shift() as Promise<DataView[]>);
     yield chunks;
-    for (const chunk of chunks) files.release(chunk);
+    if (!isKept) for (const chunk of chunks) files.release(chunk);
     bytesAhead -= bytesOf(segment);
   }
 }

@@ -1,7 +1,6 @@
 import type { ByteWriter } from "hyparquet-writer";
-import { deltaBinaryPack } from "hyparquet-writer/src/delta.js";
 import { free } from "../../free.ts";
-import { unpackDeltas } from "../../parquet/delta.ts";
+import { packDeltas, unpackDeltas } from "../../parquet/delta.ts";
 import { utf8 } from "../../parquet/page.ts";
 import type { Batch } from "../../sources/source.ts";
 import type { IdColumn } from "../manifest.ts";
@@ -82,7 +81,7 @@ export class IdIntake {
   }
 
   encode(out: ByteWriter, rows: number): void {
-    deltaBinaryPack(out, this.ids.subarray(0, rows), "INT32");
+    packDeltas(out, this.ids.subarray(0, rows));
   }
 
   /** For the members, ascending, whether they were numbered here or by the source. */

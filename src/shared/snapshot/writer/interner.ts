@@ -6,6 +6,10 @@ const LENGTH_BYTES = 2;
 
 export const MAX_INTERNED_BYTES = BLOCK_BYTES - LENGTH_BYTES;
 
+function lengthBefore(block: Uint8Array, start: number): number {
+  return block[start - 2] | (block[start - 1] << 8);
+}
+
 /** Numbers byte strings in the order in which they first appear. A Map of strings takes four times the memory. */
 export class Interner {
   size = 0;
@@ -41,7 +45,7 @@ export class Interner {
   value(id: number): Uint8Array {
     const block = this.blocks[this.addresses[id] >> BLOCK_BITS];
     const start = (this.addresses[id] & (BLOCK_BYTES - 1)) + LENGTH_BYTES;
-    return block.subarray(start, start + (block[start - 2] | (block[start - 1] << 8)));
+    return block.subarray(start, start + lengthBefore(block, start));
   }
 
   /** By bytes, which for UTF-8 is by code point. */
@@ -67,7 +71,8 @@ export class Interner {
     let hash = this.seed;
     for (let at = start; at < end; at++) hash = Math.imul(hash ^ bytes[at], 0x01000193);
     hash = Math.imul(hash ^ (hash >>> 15), 0x85ebca6b);
-    return hash ^ (hash >>> 13);
+    // Under 2 ** 30 it is returned without being boxed.
+    return (hash ^ (hash >>> 13)) & 0x3fffffff;
   }
 
   private add(slot: number, bytes: Uint8Array, start: number, end: number): number {
@@ -94,8 +99,9 @@ export class Interner {
     this.table = new Int32Array(4 * this.size);
     const mask = this.table.length - 1;
     for (let id = 0; id < this.size; id++) {
-      const value = this.value(id);
-      let slot = this.hash(value, 0, value.length) & mask;
+      const block = this.blocks[addresses[id] >> BLOCK_BITS];
+      const start = (addresses[id] & (BLOCK_BYTES - 1)) + LENGTH_BYTES;
+      let slot = this.hash(block, start, start + lengthBefore(block, start)) & mask;
       while (this.table[slot] !== 0) slot = (slot + 1) & mask;
       this.table[slot] = id + 1;
     }

@@ -1,6 +1,5 @@
 import { ByteWriter } from "hyparquet-writer";
-import { deltaBinaryPack } from "hyparquet-writer/src/delta.js";
-import { unpackDeltas } from "../../parquet/delta.ts";
+import { packDeltas, unpackDeltas } from "../../parquet/delta.ts";
 import { bytesOf, utf8 } from "../../parquet/page.ts";
 import type { Batch } from "../../sources/source.ts";
 import { POWERS_OF_TEN } from "../decimal.ts";
@@ -100,10 +99,10 @@ export class NumberIntake {
     out.appendUint32(0);
     out.appendUint32(0);
     out.appendUint8(Number(fitsInts));
-    deltaBinaryPack(out, this.scales.subarray(0, rows), "INT32");
+    packDeltas(out, this.scales.subarray(0, rows));
     out.view.setUint32(header, out.index, true);
     this.ints.set(units);
-    if (fitsInts) deltaBinaryPack(out, this.ints.subarray(0, rows), "INT32");
+    if (fitsInts) packDeltas(out, this.ints.subarray(0, rows));
     else out.appendBytes(bytesOf(units));
     out.view.setUint32(header + 4, out.index, true);
     out.appendBytes(this.longValues.getBytes());
