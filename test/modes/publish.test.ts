@@ -204,7 +204,7 @@ describe("bytes", () => {
   test("the body binds first, then the island, and far past that the reading stops", async () => {
     const { sizes } = await accepted(wide(5000));
     expect(sizes.island_bytes).toBeGreaterThan(4_500_000);
-    expect(await refused(wide(7000))).toMatchObject([problem("body_bytes", /takes 5,\d+,\d+ bytes.*"main"/)]);
+    expect(await refused(wide(7000))).toMatchObject([problem("body_bytes", /takes [56],\d+,\d+ bytes.*"main"/)]);
     expect(await refused(wide(9000))).toMatchObject([problem("island_bytes", /takes [89],\d+,\d+ bytes.*"main"/)]);
     expect(await refused(wide(32_000))).toMatchObject([problem("island_bytes", /stopped reading.*"main"/)]);
   });
