@@ -10,6 +10,7 @@ declare const Buffer: { from(bytes: Uint8Array): Uint8Array };
 const MAX_ROW_BYTES = 1 << 20;
 
 const READ_BYTES = 1 << 18;
+const BATCH_BYTES = 1 << 17;
 const HEADER_BYTES = 5;
 const COPY_START = "H".charCodeAt(0);
 const COPY_DATA = "d".charCodeAt(0);
@@ -32,6 +33,8 @@ export class PostgresWire {
   private readonly listeners = new Map<string, (bytes?: Uint8Array) => void>();
   private bytes = new Uint8Array(HEADER_BYTES + MAX_ROW_BYTES);
   private filled = 0;
+  /** Up to here the buffer holds whole rows and nothing else. */
+  private scanned = 0;
   private copy?: CopyRows;
   private closed = false;
 
@@ -85,10 +88,22 @@ export class PostgresWire {
       this.hasAnswered = true;
       this.bytes = new Uint8Array(received.buffer as ArrayBuffer);
       this.filled += received.length;
+      if (this.awaitsMoreRows()) continue;
+      this.scanned = 0;
       const used = await this.route();
       this.bytes.copyWithin(0, used, this.filled);
       this.filled -= used;
     }
+  }
+
+  /** A read brings a few kilobytes, and a batch of so few rows costs more time and garbage than they do. */
+  private awaitsMoreRows(): boolean {
+    if (!this.copy || this.filled >= BATCH_BYTES) return false;
+    for (let end = this.messageEnd(this.scanned); end >= 0; end = this.messageEnd(end)) {
+      if (this.bytes[this.scanned] !== COPY_DATA) return false;
+      this.scanned = end;
+    }
+    return true;
   }
 
   /** Passes on every whole message in the buffer, in order, and returns where the rest starts. */

@@ -23,7 +23,7 @@ export interface Sizes {
 
 export const SIZES: Sizes = {
   chunkRows: 32_768,
-  spoolFileBytes: 2 * MiB,
+  spoolFileBytes: 1.5 * MiB,
   segmentRows: 524_288,
   segmentBytes: 6 * MiB,
   pageRows: 8192,
