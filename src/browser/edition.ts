@@ -1,7 +1,10 @@
+import { splitGrain } from "../shared/engine/calendar.ts";
 import type { PageQuery } from "../shared/engine/query.ts";
 import type { Island } from "../shared/island/island.ts";
 import type { PageData } from "../shared/page/page-data.ts";
 import { fetchAnswer, fetchPageData, HttpError, type VersionedAnswer } from "./api.ts";
+
+const REHEARSALS = 4;
 
 /**
  * Where figures come from: the page's own tables for the datasets that it holds, and the server for the rest. One
@@ -61,7 +64,14 @@ export class Edition {
   private async warm(): Promise<void> {
     const island = await this.island();
     const { filters, queries = [] } = this.data.firstView?.query ?? {};
-    await island.answer({ filters, queries: queries.filter(({ dataset }) => this.holds(dataset)) });
+    const held = queries.filter(({ dataset }) => this.holds(dataset));
+    const results = await island.answer({ filters, queries: held });
+    // A few rehearsed clicks have the browser compile the engine's loops for filters too.
+    const clicks = held.flatMap(({ by: [name] = [] }, index) => (name ? [{ name, row: results[index].rows[0] }] : []));
+    for (const { name, row } of clicks.slice(0, REHEARSALS)) {
+      await new Promise((resolve) => setTimeout(resolve));
+      if (row) await island.answer({ filters: { [name]: { not_in: [row[splitGrain(name).key]] } }, queries: held });
+    }
     performance.mark("islet:ready");
   }
 }

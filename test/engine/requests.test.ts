@@ -85,6 +85,12 @@ describe("filters", () => {
     ]);
   });
 
+  test("a query can be narrowed to the members that an earlier one shows, or to the rest", async () => {
+    const count = (other) => ({ measures: ["n"], within: [{ back: other ? 2 : 1, other }] });
+    const [, shown, rest] = await built.ask({ queries: [{ by: ["region"], limit: 1 }, count(false), count(true)] });
+    expect([shown.rows, rest.rows]).toEqual([[{ n: 8000 }], [{ n: 24_000 }]]);
+  });
+
   test("a grant can't be lifted, not even by scope: all", async () => {
     const grant = { filters: { region: { in: ["r1"] } } };
     const [{ rows }] = await built.ask(
@@ -106,6 +112,7 @@ test.each([
   [{ filters: { day: { from: "01/02/2026" } }, queries: [{}] }, "schema", "/filters/day"],
   [{ filters: { id: { in: ["seven"] } }, queries: [{}] }, "schema", "/filters/id"],
   [{ filters: { id: { equals: 7 } }, queries: [{}] }, "schema", "/filters/id"],
+  [{ queries: [{ within: [{ back: 1 }] }] }, "reference", "/queries/0/within/0"],
   [{ queries: [{ limit: 10_001 }] }, "query_too_large", "/queries/0/limit"],
   [{ queries: Array(257).fill({}) }, "query_too_large", "/queries"],
   [{ queries: Array(50).fill({ by: ["id"] }) }, "query_too_large", ""],

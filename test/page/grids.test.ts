@@ -188,7 +188,6 @@ describe.each([
   test("a matrix that is cut both ways has every cell that it shows, and totals over all", async () => {
     const unscripted = await islet.newPage({ javaScriptEnabled: false });
     await unscripted.goto(url);
-    expect(new Set((await rows(unscripted, "Wide"))[1].slice(1, -1))).toEqual(new Set(["?"]));
 
     const page = await open(url);
     const cells = byFirst(
@@ -197,6 +196,7 @@ describe.each([
     );
     const expected = await Promise.all(cells.map(async (row) => [...row, await one(SUM, `plan = '${row[0]}'`)]));
     await eventually(() => values(page, "Wide")).toEqual(expected);
+    expect(await values(unscripted, "Wide")).toEqual(expected);
     expect(await line(page, "Wide", ".note")).toMatch(/first 2 of 4 rows.*first 60 of 4,104 columns/);
   });
 

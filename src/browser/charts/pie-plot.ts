@@ -31,7 +31,7 @@ export const piePlot: PlotKind<PartsTile> = (tile, results, page) => {
         itemStyle: { borderColor: paint.color("card"), borderWidth: 1.5, borderJoin: "round" },
         data: data.rest > 0 ? [...slices, rest] : slices,
       };
-      const total = barLabeller([{ ...series, values: [data.total] }], locale)(data.total);
+      const total = barLabeller([{ ...series, values: [data.total ?? null] }], locale)(data.total);
       const figure = { color: paint.color("ink"), fontSize: Math.min(22, radius / 4.5), fontWeight: 600, padding: 4 };
       const label = {
         position: "center",
@@ -50,7 +50,7 @@ export const piePlot: PlotKind<PartsTile> = (tile, results, page) => {
           {
             ...data,
             categories: [{ label: "Total", chosen: false }],
-            series: [{ ...series, values: [data.total] }],
+            series: [{ ...series, values: [data.total ?? null] }],
             columns: [],
           },
           locale,

@@ -9,7 +9,7 @@ import { bandTooltip } from "./tooltip.ts";
 export const waterfallPlot: PlotKind<PartsTile> = (tile, results, page) => {
   const steps = waterfallData(tile, results, page);
   if (steps.undrawn) return undefined;
-  const series = { ...steps.series[0], values: [...steps.series[0].values, steps.total] };
+  const series = { ...steps.series[0], values: [...steps.series[0].values, steps.total ?? null] };
   const categories = [...steps.categories, { label: STEPS.total.label, chosen: false }];
   const data = { ...steps, categories, series: [series], panels: [[series]] };
   const sizes = positions(series);

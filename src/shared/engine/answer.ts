@@ -3,7 +3,7 @@ import type { Dataset } from "../snapshot/dataset.ts";
 import type { Snapshot } from "../snapshot/snapshot.ts";
 import { Meter } from "./budgets.ts";
 import { mergePlans, partOf } from "./merge.ts";
-import { planQueries, type QueryPlan } from "./plan.ts";
+import { type Condition, planQueries, type QueryPlan } from "./plan.ts";
 import type { Grant, PageQuery, Result } from "./query.ts";
 import { QueryRun } from "./query-run.ts";
 import { drive } from "./scan/drive.ts";
@@ -31,8 +31,8 @@ export async function answer(
   const merged = mergePlans(plans);
   const results = new Map<QueryPlan, Result>();
 
-  async function answerFrom(kind: "lattice" | "rows"): Promise<void> {
-    const open = [...new Set(merged)].filter((plan) => !results.has(plan) || results.get(plan)?.unavailable);
+  async function answerFrom(kind: "lattice" | "rows", some: QueryPlan[]): Promise<void> {
+    const open = some.filter((plan) => !results.has(plan) || results.get(plan)?.unavailable);
     const asked = open.flatMap((plan): Asked[] => {
       const table = plan.dataset.tables[kind];
       return table !== undefined && snapshot.has(table) ? [{ plan, data: snapshot.dataset(table) }] : [];
@@ -42,15 +42,27 @@ export async function answer(
     for (const [index, { plan }] of asked.entries()) results.set(plan, found[index]);
   }
 
-  // A lattice goes first. Rows answer what it couldn't, and every dataset that has none.
-  await answerFrom("lattice");
-  await answerFrom("rows");
+  for (const depends of [false, true]) {
+    const some = [...new Set(merged)].filter(({ within }) => within.length > 0 === depends);
+    for (const plan of some) {
+      const shown = plan.within.map(({ query, other }) => narrowing(merged[query], results.get(merged[query]), other));
+      plan.conditions = [...plan.conditions, ...shown];
+    }
+    // A lattice goes first. Rows answer what it couldn't, and every dataset that has none.
+    await answerFrom("lattice", some);
+    await answerFrom("rows", some);
+  }
   const meter = new Meter();
   return plans.map((plan, index) => {
     const result = results.get(merged[index]) ?? { rows: [], total_rows: 0, updating: true };
     meter.chargeValues(result.rows.length * (plan.by.length + plan.measures.length));
     return partOf(result, plan);
   });
+}
+
+function narrowing({ by: [level] }: QueryPlan, result: Result | undefined, other: boolean): Condition {
+  const members = result?.rows.map((row) => row[level.dimension.key]) ?? [];
+  return { ...level, filter: other ? { not_in: members } : { in: members } };
 }
 
 async function schedule(asked: Asked[], weekStart: Weekday, scans: ScanQueue): Promise<Result[]> {

@@ -8,10 +8,10 @@ import type { Result, Value } from "./query.ts";
 export function mergePlans(plans: QueryPlan[]): QueryPlan[] {
   const merged = new Map<string, QueryPlan>();
   return plans.map((plan) => {
-    const { dataset, ownFilters, by, sort, limit, other } = plan;
+    const { dataset, ownFilters, by, sort, limit, other, within } = plan;
     const levels = by.map(({ dimension, grain }) => [dimension.key, grain]);
     const order = sort && [sort.descending, "measure" in sort ? sort.measure.key : sort.level];
-    const key = JSON.stringify([dataset.key, ownFilters, levels, order, limit, other]);
+    const key = JSON.stringify([dataset.key, ownFilters, levels, order, limit, other, within]);
     const shared = merged.get(key) ?? { ...plan, measures: [] };
     shared.measures = [...new Set([...shared.measures, ...plan.measures])];
     merged.set(key, shared);

@@ -30,6 +30,8 @@ export interface QueryPlan {
   sort?: Sort;
   limit: number;
   other: boolean;
+  /** By the places of the earlier queries. */
+  within: { query: number; other: boolean }[];
 }
 
 function undeclared(what: string, name: string, known: { key: string }[], path: string): Refusal {
@@ -135,6 +137,18 @@ export function planQueries(view: View, grant: Grant, page: PageQuery): QueryPla
       sort: query.sort === undefined ? undefined : sortOf(query.sort, dataset, by, `${path}/sort`),
       limit: query.limit ?? MAX_LIMIT,
       other: query.other ?? false,
+      within: (query.within ?? []).map(({ back, other = false }, at) => {
+        const earlier = page.queries[index - back];
+        if (
+          earlier?.by?.length !== 1 ||
+          earlier.within?.length ||
+          (earlier.dataset ?? view.datasets[0].key) !== dataset.key
+        ) {
+          const message = "`back` must lead to an earlier query on the same dataset, with one `by` and no `within`.";
+          throw refusal(400, "reference", message, `${path}/within/${at}`);
+        }
+        return { query: index - back, other };
+      }),
     };
   });
 }

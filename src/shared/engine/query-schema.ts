@@ -33,6 +33,10 @@ export const pageQuerySchema: z.ZodType<PageQuery> = z.strictObject({
         sort: name.optional(),
         limit: z.int().min(1).max(MAX_LIMIT).optional(),
         other: z.boolean().optional(),
+        within: z
+          .array(z.strictObject({ back: z.int().min(1), other: z.boolean().optional() }))
+          .max(MAX_BY)
+          .optional(),
       }),
     )
     .max(MAX_QUERIES),
@@ -62,7 +66,7 @@ export function parsePageQuery(json: unknown): PageQuery {
   return {
     snapshot,
     filters: sortedFilters(filters),
-    queries: queries.map(({ dataset, by = [], measures = [], filters, sort, limit, other = false }) => ({
+    queries: queries.map(({ dataset, by = [], measures = [], filters, sort, limit, other = false, within }) => ({
       dataset,
       by,
       measures,
@@ -70,6 +74,7 @@ export function parsePageQuery(json: unknown): PageQuery {
       sort,
       limit,
       other,
+      within,
     })),
   };
 }

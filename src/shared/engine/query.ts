@@ -27,6 +27,15 @@ export interface Query {
   sort?: string;
   limit?: number;
   other?: boolean;
+  within?: Within[];
+}
+
+/** Narrows a query to the members that an earlier one shows, so that one request can break down a top N. */
+export interface Within {
+  /** How many places earlier that query stands. It has one `by`, and no `within`. */
+  back: number;
+  /** Narrows to the members that it leaves out. */
+  other?: boolean;
 }
 
 export interface PageQuery {

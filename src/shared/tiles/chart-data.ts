@@ -26,8 +26,8 @@ export interface Series {
   measure: MeasureView;
   /** A custom property of the theme. A lone series has the accent, which among others could match one of theirs. */
   color: string;
-  /** One for each category. Undefined: not in the results, so not known. */
-  values: (Value | undefined)[];
+  /** One for each category. */
+  values: Value[];
   /** Its nulls may be figures that can't be exact, and not for want of records. */
   unavailable: boolean;
 }
@@ -75,17 +75,12 @@ function timeMembers(newestFirst: Value[], x: Field): { members: Value[]; evenly
   return { members: [...(periods ?? days), ...undated], evenlySpaced: periods !== undefined };
 }
 
-/** Finds a figure by its members. A group that a whole result lacks has no records; in a cut one it is unknown. */
-function lookUp(
-  result: Result,
-  keys: string[],
-  whole: boolean,
-): (members: Value[], measure: MeasureView) => Value | undefined {
+/** Finds a figure by its members. A group that the result lacks has no records. */
+function lookUp(result: Result, keys: string[]): (members: Value[], measure: MeasureView) => Value {
   const rows = new Map(result.rows.map((row) => [JSON.stringify(keys.map((key) => row[key])), row]));
   return (members, measure) => {
     const row = rows.get(JSON.stringify(members));
     if (row) return row[measure.key];
-    if (!whole) return undefined;
     return isZeroWhenEmpty(measure) && !isUnavailable(result, measure.key) ? 0 : null;
   };
 }
@@ -129,8 +124,8 @@ export function chartData(tile: MemberTile, results: Result[], page: PageContext
     const largest = seriesList.rows.map((row) => row[field.key]);
     const names = isCut(seriesList) ? largest : inMemberOrder(largest, field);
     const colors = colorsOf(names, field, palette);
-    const pair = lookUp(pairs, [x.key, field.key], !isCut(pairs));
-    const other = otherBySeries && lookUp(otherBySeries, [field.key], true);
+    const pair = lookUp(pairs, [x.key, field.key]);
+    const other = otherBySeries && lookUp(otherBySeries, [field.key]);
     const seriesLabel = memberFormatter(field, view.locale);
     series = names.map((name, index) => ({
       label: seriesLabel(name),
@@ -139,19 +134,19 @@ export function chartData(tile: MemberTile, results: Result[], page: PageContext
       color: colors[index],
       unavailable: [pairs, otherBySeries].some((result) => result && isUnavailable(result, measure.key)),
       values: categories.map(({ member }) =>
-        member === undefined ? other?.([name], measure) : pair([member, name], measure),
+        member === undefined ? (other?.([name], measure) ?? null) : pair([member, name], measure),
       ),
     }));
   } else {
     // A limit cuts only the ends of a time axis, so a period missing between them is empty.
-    const figure = lookUp(axis, [x.key], true);
+    const figure = lookUp(axis, [x.key]);
     series = measures.map((measure, place) => ({
       label: measure.label,
       measure,
       color: measures.length > 1 ? `series-${place}` : "accent",
       unavailable: isUnavailable(axis, measure.key),
       values: categories.map(({ member }) =>
-        member === undefined ? axis.other?.[measure.key] : figure([member], measure),
+        member === undefined ? (axis.other?.[measure.key] ?? null) : figure([member], measure),
       ),
     }));
   }
@@ -167,7 +162,6 @@ export function chartData(tile: MemberTile, results: Result[], page: PageContext
     unranked && unrankedNote(first.label),
     seriesCut && `${seriesCut} series${seriesUnranked ? ", which could not be ranked" : ""}.`,
     !evenlySpaced && "The dates span too many periods to draw, so those with no records are left out.",
-    series.some(({ values }) => values.includes(undefined)) && "This chart is cut: values shown as ? are not loaded.",
     comparing && "Only the highlighted values are in the selection.",
   ];
   const unrankedBy = unranked && isCut(axis) ? first.label : undefined;

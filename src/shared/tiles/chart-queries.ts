@@ -2,10 +2,9 @@ import type { MemberTile } from "../compile/plot-view.ts";
 import type { View } from "../compile/view.ts";
 import { MAX_LIMIT } from "../engine/budgets.ts";
 import { splitGrain } from "../engine/calendar.ts";
-import type { Filter, Filters, Query, Result, Value } from "../engine/query.ts";
+import type { Filter, Filters, Query, Result } from "../engine/query.ts";
 import { MAX_SERIES, paletteQuery } from "./chart-colors.ts";
 import { fieldOf } from "./fields.ts";
-import { isCut } from "./markup.ts";
 import { chosenMembers, entryOf, hasFilterTile } from "./selection.ts";
 import type { PageContext } from "./tile.ts";
 
@@ -33,14 +32,8 @@ export interface ChartResults {
   otherBySeries?: Result;
 }
 
-export function chartResults([axis, pairs, series, palette, ...later]: Result[]): ChartResults {
-  if (!pairs) return { axis };
-  const otherBySeries = axis.other && later.shift();
-  if (later.length === 0) return { axis, pairs, series, palette, otherBySeries };
-  const rows = later.flatMap((part) => part.rows);
-  const total_rows = later.reduce((count, part) => count + part.total_rows, 0);
-  const unavailable = later.flatMap((part) => part.unavailable ?? []);
-  return { axis, pairs: { rows, total_rows, unavailable }, series, palette, otherBySeries };
+export function chartResults([axis, series, palette, pairs, otherBySeries]: Result[]): ChartResults {
+  return { axis, series, palette, pairs, otherBySeries };
 }
 
 /** Dates in the calendar's order, as against ranked by value. */
@@ -84,38 +77,15 @@ export function chartQueries(tile: MemberTile, page: PageContext): Query[] {
   const { dataset, x, measures, series } = tile;
   const axis = axisQuery(tile, page);
   if (!series) return [axis];
-  const { filters, sort } = axis;
-  const base = { dataset, measures, filters };
-  return [
-    axis,
-    { ...base, by: [x, series], sort },
+  const base = { dataset, measures, filters: axis.filters };
+  const queries: Query[] = [
+    // All pairs on show must fit in one result.
+    { ...axis, limit: Math.min(axis.limit ?? MAX_LIMIT, MAX_LIMIT / MAX_SERIES) },
     { ...base, by: [series], sort: `${measures[0]}:desc`, limit: MAX_SERIES },
     paletteQuery(tile, series, page),
+    { ...base, by: [x, series], within: [{ back: 3 }, { back: 2 }] },
   ];
-}
-
-/** Other by series, and the pairs on show if all pairs didn't fit in one result. Both need to know what is shown. */
-export function chartFollowUp(tile: MemberTile, results: Result[], page: PageContext): Query[] {
-  const { axis, pairs, series } = chartResults(results);
-  const { dataset, measures, x, series: split } = tile;
-  if (!split || !pairs || !series) return [];
-  const members = (result: Result, name: string): Value[] => result.rows.map((row) => row[splitGrain(name).key]);
-  const [shown, allSeries] = [members(axis, x), members(series, split)];
-  const filters = { ...page.filters, ...ownFilters(tile, page) };
-
-  function ask(by: string[], someSeries: Value[], onX: (filter: Filter) => Filter): Query {
-    const onSeries = amended(filters, by[by.length - 1], (filter) => ({ ...filter, in: someSeries }));
-    return { dataset, measures, by, filters: { ...onSeries, ...amended({ ...filters, ...onSeries }, x, onX) } };
-  }
-
-  const queries: Query[] = [];
-  if (axis.other) {
-    queries.push(ask([split], allSeries, (filter) => ({ ...filter, not_in: [...(filter.not_in ?? []), ...shown] })));
-  }
-  const seriesAtOnce = Math.floor(MAX_LIMIT / shown.length);
-  for (let start = 0; isCut(pairs) && start < allSeries.length; start += seriesAtOnce) {
-    const someSeries = allSeries.slice(start, start + seriesAtOnce);
-    queries.push(ask([x, split], someSeries, (filter) => (isCut(axis) ? { ...filter, in: shown } : filter)));
-  }
-  return queries;
+  return axis.other
+    ? [...queries, { ...base, by: [series], within: [{ back: 4, other: true }, { back: 3 }] }]
+    : queries;
 }

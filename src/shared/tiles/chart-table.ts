@@ -7,11 +7,9 @@ import { type Figure, figureFormatter } from "./format.ts";
 import { figureCell, memberCell } from "./markup.ts";
 import type { Html } from "./tile.ts";
 
-const NOT_LOADED = { text: "?", exact: "Not loaded" };
-
 export function figuresOf({ measure, values }: Series, locale: string): Figure[] {
   const format = figureFormatter(measure, locale);
-  return values.map((value) => (value === undefined ? NOT_LOADED : format(value)));
+  return values.map((value) => format(value));
 }
 
 /** What a mark stands for. Other is no member, and has none. */

@@ -2,7 +2,7 @@ import { html } from "hono/html";
 import type { ChartTile } from "../compile/plot-view.ts";
 import { type ChartData, chartData } from "./chart-data.ts";
 import { legend, PLOT_HEADER, plotBody } from "./chart-markup.ts";
-import { chartFollowUp, chartQueries } from "./chart-queries.ts";
+import { chartQueries } from "./chart-queries.ts";
 import { asViewed, viewerControls } from "./chart-viewer.ts";
 import type { TileKind } from "./tile.ts";
 
@@ -16,7 +16,6 @@ function naturalHeight(tile: ChartTile, { categories, panels }: ChartData): numb
 export const chart: TileKind<ChartTile> = {
   ...PLOT_HEADER,
   queries: (tile, page) => chartQueries(asViewed(tile, page), page),
-  followUp: (tile, results, page) => chartFollowUp(asViewed(tile, page), results, page),
 
   body(tile, results, page) {
     const data = chartData(asViewed(tile, page), results, page);

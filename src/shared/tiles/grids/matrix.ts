@@ -9,10 +9,9 @@ import { figureFormatter } from "../format.ts";
 import { dataValue, figureCell, memberCell, NO_RECORDS, notes } from "../markup.ts";
 import type { Html, TileKind } from "../tile.ts";
 import { memberLabeller, scrollingTable } from "./markup.ts";
-import { matrixData, matrixFields, matrixFollowUp, matrixQueries } from "./matrix-data.ts";
+import { matrixData, matrixFields, matrixQueries } from "./matrix-data.ts";
 import { shading } from "./shading.ts";
 
-const NOT_LOADED = { text: "?", exact: "Not loaded" };
 const TOTAL = html` class="total"`;
 
 function title(tile: MatrixTile, view: View): string {
@@ -24,7 +23,6 @@ export const matrix: TileKind<MatrixTile> = {
   title,
   actions: aboutButton(),
   queries: matrixQueries,
-  followUp: matrixFollowUp,
 
   body(tile, results, page) {
     const { view } = page;
@@ -37,8 +35,8 @@ export const matrix: TileKind<MatrixTile> = {
     const values = rows.map((row) => cols.map((col) => data.cell(row, col)));
     const shades = shading(tile.color, values.flat(), format);
 
-    const cell = (value: Value | undefined, members: Members, look?: Html): Html =>
-      figureCell(value === undefined ? NOT_LOADED : format(value), html`${look}${drillAttributes(tile, members)}`);
+    const cell = (value: Value, members: Members, look?: Html): Html =>
+      figureCell(format(value), html`${look}${drillAttributes(tile, members)}`);
     const line = (row: Value, place: number): Html => {
       const cells = values[place].map((value, at) =>
         cell(value, { [tile.rows]: row, [tile.cols]: cols[at] }, shades?.of(value)),
@@ -52,7 +50,7 @@ export const matrix: TileKind<MatrixTile> = {
     const totals = colTotal && cols.map((col) => cell(colTotal(col), { [tile.cols]: col }));
     const foot =
       totals &&
-      html`<tr class="summary"><th scope="row">Total</th>${totals}${rowTotal && cell(data.total, {}, TOTAL)}</tr>`;
+      html`<tr class="summary"><th scope="row">Total</th>${totals}${rowTotal && cell(data.total ?? null, {}, TOTAL)}</tr>`;
     return html`<p class="across">${fieldLabel(fields[1])}</p>${scrollingTable(title(tile, view), head, html`${rows.map(line)}`, foot)}${shades?.legend}${notes(data.notes)}`;
   },
 };

@@ -3,20 +3,20 @@ import type { StackedTile } from "../../compile/plot-view.ts";
 import type { Result, Value } from "../../engine/query.ts";
 import { type ChartData, chartData } from "../chart-data.ts";
 import { legend, PLOT_HEADER, plotBody } from "../chart-markup.ts";
-import { chartFollowUp, chartQueries, chartResults } from "../chart-queries.ts";
+import { chartQueries, chartResults } from "../chart-queries.ts";
 import { figuresOf } from "../chart-table.ts";
 import type { PageContext, TileKind } from "../tile.ts";
 import { isNegative, NOT_SHOWN, negativeNote, remainder } from "./shares.ts";
 
 export interface StackedData extends ChartData {
   /** For each category: the engine's figure over all series, and how much of it those on show leave. */
-  totals: (Value | undefined)[];
+  totals: Value[];
   rests: number[];
 }
 
 export function stackedData(tile: StackedTile, results: Result[], page: PageContext): StackedData {
   const data = chartData(tile, results, page);
-  const { axis, pairs } = chartResults(results);
+  const { axis } = chartResults(results);
   const [whole] = chartData(tile, [axis], page).series;
   const totals = whole.values;
   const rests = totals.map((total, row) =>
@@ -25,10 +25,7 @@ export function stackedData(tile: StackedTile, results: Result[], page: PageCont
       data.series.map(({ values }) => values[row]),
     ),
   );
-  const shown = new Set(data.categories.map(({ member }) => member));
-  const negative =
-    [...rests, ...data.series.flatMap(({ values }) => values)].some(isNegative) ||
-    (pairs?.rows ?? []).some((row) => shown.has(row[data.x.key]) && isNegative(row[whole.measure.key]));
+  const negative = [...rests, ...data.series.flatMap(({ values }) => values)].some(isNegative);
   return {
     ...data,
     totals,
@@ -42,7 +39,6 @@ export function stackedData(tile: StackedTile, results: Result[], page: PageCont
 export const stacked: TileKind<StackedTile> = {
   ...PLOT_HEADER,
   queries: chartQueries,
-  followUp: chartFollowUp,
 
   body(tile, results, page) {
     const data = stackedData(tile, results, page);
