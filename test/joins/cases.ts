@@ -6,6 +6,7 @@ const ITEMS = "orders o join items i on i.order_id = o.id";
 const BUYERS = "orders o join customers c on c.id = o.customer_id";
 const HOMES = "orders o join addresses a on a.customer_id = o.customer_id";
 const PRICED = "items i join products p on p.product_id = i.product_id";
+const SHARED = "(select sum(seconds) from visits s where s.customer_id = o.customer_id)";
 const PER_ORDER = "select order_id, sum(quantity) as units from items group by order_id";
 
 // biome-ignore format: one case to a line
@@ -198,7 +199,17 @@ export const CASES: Case[] = [
   ["records from JSON", OK, "select qty v from orders, jsonb_to_recordset(lines) as l (qty int)"],
   ["unnest with ordinality", OK, "select n v from orders, unnest(tags) with ordinality t (tag, n)"],
   ["LATERAL as a name for a value", 1.67, `select x v from ${ITEMS}, lateral (select o.amount * 2 x) l`],
-  ["a scalar subquery for each item", OK, `select (select price from products p where p.product_id = i.product_id) v from ${ITEMS}`],
+  ["a scalar subquery for each item", "open", `select (select price from products p where p.product_id = i.product_id) v from ${ITEMS}`],
+  ["the same times the quantity", OK, `select quantity * (select price from products p where p.product_id = i.product_id) v from ${ITEMS}`],
+  ["a total that orders share", "open", `select ${SHARED} v from orders o`],
+  ["the same as a term, in a CTE", "open", `with x as (select amount + coalesce(${SHARED}, 0) t from orders o) select t * 2 v from x`],
+  ["the greatest of its sums", "open", `select customer_id, sum(${SHARED}) v from orders o group by 1`, "max"],
+  ["the greatest of it", OK, `with x as (select ${SHARED} v from orders o) select v from x`, "max"],
+  ["the same once for each group", OK, `with x as (select customer_id, ${SHARED} v from orders o group by 1) select v from x`],
+  ["the same for finer groups", "open", `select day, ${SHARED} v from orders o group by day, customer_id`],
+  ["the same for distinct rows", OK, `select ${SHARED} v from (select distinct customer_id from orders) o`],
+  ["a lookup on a key, through a CTE", OK, "with o as (select * from orders) select (select sum(paid) from payments where order_id = o.id) v from o"],
+  ["a lookup on a range of keys", "open", "select (select sum(paid) from payments where order_id >= o.id) v from orders o"],
   ["a scalar subquery for each order", 1.67, `select (select count(*) from payments p where p.order_id = o.id) v from ${ITEMS}`],
   ["a join to one in a scalar subquery", OK, `select (select sum(quantity * price) from ${PRICED} where order_id = o.id) v from orders o`],
   ["a join in a scalar subquery", 2.33, "select (select sum(paid) from payments p join items using (order_id) where order_id = o.id) v from orders o"],

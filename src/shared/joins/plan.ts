@@ -1,11 +1,13 @@
+import { excerpt } from "../compile/reading-messages.ts";
 import type { Aggregate } from "../compile/view.ts";
 import type { StatementFacts, TracedStatement } from "../lineage/facts.ts";
 import { isSetReturning } from "../lineage/functions.ts";
 import { itemsOf, type Query, queriesOf } from "../lineage/tree.ts";
 import type { Dialect } from "../sources/source.ts";
 import { selectedCallsOf } from "./inspect.ts";
-import type { JoinPlan } from "./join-plan.ts";
-import { QuestionWriter } from "./questions.ts";
+import type { Doubt, JoinPlan } from "./join-plan.ts";
+import { sharedLookup } from "./lookups.ts";
+import { QuestionWriter, UNMOVED_BY_REPEATS } from "./questions.ts";
 import { Unprobeable } from "./route.ts";
 
 export interface JoinMeasure {
@@ -26,6 +28,19 @@ function constructsOf(query: Query): string[] {
   const joinsFunction = items.length > 1 && items.some(({ kind }) => kind === "function");
   if (joinsFunction || selectedCallsOf(query).some(isSetReturning)) found.push("set-returning function");
   return found;
+}
+
+function lookupDoubts(statement: TracedStatement, measures: JoinMeasure[]): Doubt[] {
+  return measures.flatMap(({ key, agg, column }) => {
+    const index = statement.columns.findIndex(({ name }) => name === column);
+    const matters = agg !== "count" && !UNMOVED_BY_REPEATS.includes(agg);
+    const lookup = index < 0 ? undefined : sharedLookup(statement, index, matters);
+    if (!lookup) return [];
+    const reason =
+      `${excerpt(statement, lookup.span)} is not matched on a key of the outer row, so a value counts once for each ` +
+      "row that looks it up (write it as a join, and Islet tests it)";
+    return { measure: key, reason };
+  });
 }
 
 function planTraced(plan: JoinPlan, statement: TracedStatement, measures: JoinMeasure[], dialect: Dialect): JoinPlan {
@@ -67,8 +82,10 @@ export function planJoins(
     return { ...plan, constructs: ["untraced statement"], doubts: [{ reason }] };
   }
   const constructs = [...new Set(queriesOf(statement.tree).flatMap(constructsOf))];
-  if (constructs.length === 0) return undefined;
   // Sorted, so that reordering measures leaves the plan as it is.
   const tested = measures.filter(({ allowsFanOut }) => !allowsFanOut).sort((a, b) => (a.key < b.key ? -1 : 1));
-  return planTraced({ ...plan, constructs }, statement, tested, dialect);
+  const doubts = lookupDoubts(statement, tested);
+  if (doubts.length > 0) constructs.push("correlated subquery");
+  if (constructs.length === 0) return undefined;
+  return planTraced({ ...plan, constructs, doubts }, statement, tested, dialect);
 }

@@ -7,7 +7,7 @@ import { FIRST_TABLE, RouteFinder } from "./route-finder.ts";
 import { Tagger, tagColumns, valueColumn } from "./tagger.ts";
 import { termsOf } from "./terms.ts";
 
-const UNMOVED_BY_REPEATS: Aggregate[] = ["min", "max", "count_distinct"];
+export const UNMOVED_BY_REPEATS: Aggregate[] = ["min", "max", "count_distinct"];
 /** Of all the probes of a dataset, which are stored with it. */
 const MAX_CHARACTERS = 500_000;
 

@@ -165,7 +165,7 @@ export class RouteFinder {
       aggregates.push(...lifted(inner.aggregates, (onward) => carrying(select, onward, relation)));
     }
     for (const { query } of subqueries) {
-      // A subquery that looks up the same total for several rows is no join.
+      // Whether several rows look up the same total is for lookups.ts to say.
       const joined = this.routesOf(query, [0]).aggregates.filter(({ input }) => input.joins.length > 0);
       aggregates.push(...lifted(joined, (onward) => carrying(select, onward)));
     }

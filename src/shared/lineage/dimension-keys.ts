@@ -3,8 +3,8 @@ import type { TracedStatement } from "./facts.ts";
 import { isAggregate, isSetReturning } from "./functions.ts";
 import { Identities } from "./identity.ts";
 import type { ColumnSource, Relation, Scope } from "./scope.ts";
-import { truncationOf, valueQueries } from "./structure.ts";
-import { childrenOf, conjunctsOf, type Expression, itemsOf, partsOf, type Query, type Select } from "./tree.ts";
+import { outputsAt, truncationOf, valueQueries } from "./structure.ts";
+import { childrenOf, conjunctsOf, type Expression, itemsOf, partsOf, type Select } from "./tree.ts";
 
 /** Functions that give a key another look, and by and large leave its members apart. */
 const RELABELLING = new Set([
@@ -92,7 +92,11 @@ function followsFrom(
   return true;
 }
 
-function hasFixedKey(relation: Relation, isFixed: (value: Value) => boolean, { tables, keys }: Catalog): boolean {
+export function hasFixedKey(
+  relation: Relation,
+  isFixed: (source: ColumnSource) => boolean,
+  { tables, keys }: Catalog,
+): boolean {
   if (relation.item.kind !== "table") return false;
   const table = tableKey(relation.item.name);
   const places = (keys.get(table) ?? []).map((key) => key.map((column) => tables.get(table)?.indexOf(column) ?? -1));
@@ -101,12 +105,6 @@ function hasFixedKey(relation: Relation, isFixed: (value: Value) => boolean, { t
 
 function isConstant(expression: Expression): boolean {
   return partsOf(expression).every(({ kind }) => kind !== "column" && kind !== "subquery");
-}
-
-function outputsAt(query: Query, index: number, scope: Scope): Expression[] {
-  if (query.kind === "set") return query.branches.flatMap((branch) => outputsAt(branch, index, scope));
-  const output = query.kind === "select" ? scope.outputsOf(query)[index] : undefined;
-  return output ? [output.value] : [];
 }
 
 function equalitiesOf(select: Select, scope: Scope): [Value, Value][] {

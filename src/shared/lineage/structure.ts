@@ -72,3 +72,10 @@ export function truncationOf(expression: Expression, scope: Scope): string | und
   const unit = definitionOf(definition.args[0], scope);
   return unit.kind === "constant" ? String(unit.value).toLowerCase() : undefined;
 }
+
+/** The expression of a result column, in each branch of a set operation. */
+export function outputsAt(query: Query, index: number, scope: Scope): Expression[] {
+  if (query.kind === "set") return query.branches.flatMap((branch) => outputsAt(branch, index, scope));
+  const output = query.kind === "select" ? scope.outputsOf(query)[index] : undefined;
+  return output ? [output.value] : [];
+}
