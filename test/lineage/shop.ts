@@ -50,6 +50,7 @@ export async function judge(source: Source, [, measure, sql, mode = "resolved"]:
   return {
     verdict: [...new Set(found.map(({ code }) => code))].join() || "ok",
     messages: found.map(({ message }) => message).join("\n"),
+    problems: findings.problems,
     term: aggregates.get("x")?.term,
     statement,
   };

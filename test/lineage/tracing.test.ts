@@ -81,6 +81,19 @@ test.each<[Case, string[]]>([
   for (const phrase of phrases) expect(messages).toContain(phrase);
 });
 
+test("a count of entities that may be in several groups is a warning", async () => {
+  const counted = (keys: string) =>
+    `select region, count(*) x from (select ${keys}, sum(amount) from orders group by 1, 2) t group by 1`;
+  expect(await judge(source, ["", "sum", counted("region, customer_id")])).toMatchObject({
+    problems: [],
+    verdict: "non_additive",
+    messages: expect.stringContaining("counts once for each"),
+  });
+  expect((await judge(source, ["", "sum", counted("region, id")])).verdict).toBe("ok");
+  const meant: Case = ["", { agg: "sum", allow: ["reaggregate"] }, counted("region, customer_id"), "cube"];
+  expect((await judge(source, meant)).verdict).toBe("ok");
+});
+
 test("agg: count adds up a count of its own name, and else counts entities", async () => {
   const termOf = async (measure: Case[1], sql: string) => (await judge(source, ["", measure, sql])).term;
   const addsUp = { agg: "sum", addsCounts: true, declared: "count" };
@@ -102,6 +115,7 @@ test("the choice of mode learns of an author's cube, and of columns that don't a
     grouped: true,
     authorsCube: { flags: { region: "__g_region" } },
     nonAdditiveColumns: [{ column: "mean", construct: "avg(amount)" }],
+    partColumns: [{ column: "sum", construct: "sum(amount)", combinedBy: ["sum"] }],
   });
 });
 

@@ -61,6 +61,11 @@ const FLAWS: Record<Flaw, { what: string; why: string; remedy: string }> = {
     remedy:
       'Return the bare aggregates, and put arithmetic in a "formula", rounding in the "unit" and the rest inside the aggregate.',
   },
+  rounded: {
+    what: "a sum that a cast has rounded",
+    why: "each row has lost its fraction",
+    remedy: 'Remove the cast, and put rounding in the "unit".',
+  },
   truncated: {
     what: "a sum divided as an integer",
     why: "each row has lost its remainder",
@@ -100,6 +105,14 @@ export function partMessage(
   return (
     `The column ${quote(column)} comes from ${excerpt(statement, construct)}, grouped by the dimensions, so ${declared} ` +
     `would be taken of groups and not of records. Say ${right}. For the ${declared} of the records, return them with no GROUP BY.`
+  );
+}
+
+export function recountMessage(statement: TracedStatement, column: string, { construct }: PartialTrace): string {
+  return (
+    `The column ${quote(column)} comes from ${excerpt(statement, construct)} over an inner GROUP BY, so an entity that is in ` +
+    'several groups counts once for each. To count it once, return its id and say "agg: count_distinct, column: ID". ' +
+    'If each is in one group only, or you mean the pairs, say "allow: [reaggregate]".'
   );
 }
 

@@ -14,6 +14,7 @@ import {
   flawMessage,
   measureText,
   partMessage,
+  recountMessage,
   shapeMessage,
   untracedMessage,
 } from "./reading-messages.ts";
@@ -27,6 +28,8 @@ export interface Reading {
   grouped: boolean;
   authorsCube?: { flags: Record<string, string> };
   nonAdditiveColumns: { column: string; construct: string }[];
+  /** The sums, counts and extremes of groups, with the aggregates that combine each. */
+  partColumns: { column: string; construct: string; combinedBy: AggregateTerm["agg"][] }[];
 }
 
 /** The result column of each dimension, by its key. */
@@ -57,7 +60,7 @@ function shapeOf(statement: TracedStatement, dimensions: DimensionColumns, spec?
 }
 
 export function readingOf(statement: StatementFacts, dimensions: DimensionColumns): Reading {
-  if (!statement.traced) return { traced: false, grouped: false, nonAdditiveColumns: [] };
+  if (!statement.traced) return { traced: false, grouped: false, nonAdditiveColumns: [], partColumns: [] };
   const dimensionColumns = Object.values(dimensions);
   const { columns, extent } = tracesOf(statement, dimensionColumns);
   const shape = shapeOf(statement, dimensions);
@@ -69,6 +72,11 @@ export function readingOf(statement: StatementFacts, dimensions: DimensionColumn
       const column = statement.columns[index].name;
       if ((trace.kind !== "flawed" && trace.kind !== "approximate") || dimensionColumns.includes(column)) return [];
       return { column, construct: excerpt(statement, trace.construct) };
+    }),
+    partColumns: columns.flatMap((trace, index) => {
+      if (!isGroupPart(trace)) return [];
+      const combinedBy: AggregateTerm["agg"][] = trace.agg === "count" ? ["sum", "count"] : [trace.agg];
+      return { column: statement.columns[index].name, construct: excerpt(statement, trace.construct), combinedBy };
     }),
   };
 }
@@ -104,12 +112,15 @@ export function checkReading(
     unread.delete(column.name);
     const trace = traces[indexOf(statement, column.name)];
     const atMeasure = here.at("measures", key);
+    const allowed = spec.measures[key].allow?.includes("reaggregate");
+    if (isGroupPart(trace) && trace.recounts && term.agg === "sum" && !allowed) {
+      atMeasure.warn("non_additive", recountMessage(statement, column.name, trace));
+    }
     if (trace.kind === "approximate")
       atMeasure.refuse("approximate", approximateMessage(statement, column.name, trace));
     else if (readsCells) checkCell(statement, column.name, trace, term, atMeasure);
     else {
       const message = faultOf(statement, column.name, trace, term);
-      const allowed = spec.measures[key].allow?.includes("reaggregate");
       if (!message || (allowed && mode !== "cube")) continue;
       const hint = allowed ? 'A cube never takes "allow: [reaggregate]": name another mode.' : ALLOW_HINT;
       atMeasure.refuse("non_additive", `${message} ${hint}`);

@@ -22,6 +22,8 @@ export interface Grouping {
   readsAll: boolean;
   /** Its rows are distinct values of one column within each group, so that to count them is a distinct count. */
   countsDistinct: boolean;
+  /** Its rows are entities, of which one may be in several groups. */
+  recounts: boolean;
   /** The relations of which each group has all the earlier rows. */
   accumulated: Set<Relation>;
 }
@@ -41,7 +43,7 @@ export function aggregate(call: Call, args: Trace[], grouping: Grouping, written
   }
   if (isDistinct && name !== "string_agg") return flawed("distinct", span, extent);
   const covers = { records: `${written} ${grouping.rows}`, keys };
-  if (agg === "count") return { kind: "partial", extent, agg, construct: span, covers };
+  if (agg === "count") return { kind: "partial", extent, agg, construct: span, covers, recounts: grouping.recounts };
   if (fault) return { ...fault, extent };
 
   const inner = args.find((arg) => arg.kind === "partial");
@@ -54,6 +56,7 @@ export function aggregate(call: Call, args: Trace[], grouping: Grouping, written
       agg: inner.agg,
       construct: span,
       division,
+      recounts: inner.recounts,
       covers: same ? { ...same, keys } : covers,
     };
   }

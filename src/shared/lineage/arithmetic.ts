@@ -16,7 +16,7 @@ const TESTS = /^([<>=]|[<>]=|<>|and|or|not|is .*|BooleanTest.*|(in|between|not_b
 /** They keep their first argument's order, and so its extremes. */
 const MONOTONIC = new Set(["round", "floor", "ceil", "ceiling", "trunc", "date"]);
 /** Rounding each part to this many decimals is taken for formatting. */
-const HARMLESS_DECIMALS = 2;
+export const HARMLESS_DECIMALS = 2;
 
 /** What an operator, a cast or a plain function makes of its arguments. */
 export function apply(expression: Operation | Cast | Call, args: Trace[]): Trace {

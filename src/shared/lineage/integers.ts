@@ -1,11 +1,45 @@
+import { HARMLESS_DECIMALS } from "./arithmetic.ts";
 import { tableKey } from "./catalog.ts";
 import type { TracedStatement } from "./facts.ts";
-import { stepInto } from "./structure.ts";
+import { outputsAt, stepInto } from "./structure.ts";
 import { type Expression, textOf } from "./tree.ts";
 
 const KEEP_THE_TYPE = ["+", "-", "*", "/", "coalesce", "nullif", "sum"];
 /** A sum of these is an integer still, while one of bigints is a decimal. */
 const NARROW = ["int2", "int4"];
+const KEEP_WHOLE = ["+", "-", "*", "coalesce", "nullif", "sum", "min", "max", "abs", "greatest", "least"];
+const MAKE_WHOLE = ["round", "floor", "ceil", "ceiling", "trunc"];
+
+/** Whether it is a cast that may drop more of a value's decimals than formatting does. */
+export function roundsCoarsely(expression: Expression, statement: TracedStatement): boolean {
+  if (expression.kind !== "cast") return false;
+  const { type, modifiers, value } = expression;
+  const isScaled = type === "numeric" && modifiers.length > 0;
+  const decimals = isScaled ? (modifiers[1] ?? 0) : [...NARROW, "int8"].includes(type) ? 0 : Infinity;
+  return decimals < HARMLESS_DECIMALS && (decimals < 0 || !isWhole(value, statement));
+}
+
+/** Whether a value surely has no fraction, whatever its type. */
+function isWhole(expression: Expression, statement: TracedStatement): boolean {
+  const { scope } = statement;
+  const needed = new Set([expression]);
+  for (const value of needed) {
+    const name = value.kind === "call" ? value.name : value.kind === "operation" ? value.operator : "";
+    let inputs: Expression[] = [];
+    if (value.kind === "constant" && (value.value === null || Number.isInteger(value.value))) continue;
+    if (value.kind === "call" && MAKE_WHOLE.includes(name) && value.args.length === 1) continue;
+    if (value.kind === "case") inputs = value.results;
+    else if (value.kind === "subquery") inputs = outputsAt(value.query, 0, scope);
+    else if (value.kind === "column") {
+      const [source, other] = scope.sourcesOf(value);
+      if (source?.relation.query && !other) inputs = outputsAt(source.relation.query, source.index, scope);
+    } else if (value.kind === "cast") inputs = isInteger(value, statement) ? [] : [value.value];
+    else if (value.kind !== "constant" && KEEP_WHOLE.includes(name)) inputs = value.args;
+    if (inputs.length === 0 && !isInteger(value, statement)) return false;
+    for (const input of inputs) needed.add(input);
+  }
+  return true;
+}
 
 /** Whether a value is surely an integer, so that dividing it by another drops the remainder. */
 export function isInteger(expression: Expression, statement: TracedStatement): boolean {

@@ -1,9 +1,11 @@
 /** Statements that work out a distinct count, a window or a rollup without naming one. */
 import { tableKey } from "./catalog.ts";
+import { hasFixedKey } from "./dimension-keys.ts";
 import type { TracedStatement } from "./facts.ts";
 import { isAggregate } from "./functions.ts";
+import { Identities } from "./identity.ts";
 import type { ColumnSource, Relation, Scope } from "./scope.ts";
-import { isGrouped } from "./structure.ts";
+import { isGrouped, stepInto } from "./structure.ts";
 import { addsUp, type Flaw, type Trace } from "./trace.ts";
 import { conjunctsOf, type Expression, itemsOf, partsOf, type Query, type Select } from "./tree.ts";
 
@@ -15,6 +17,30 @@ export function countsDistinct(select: Select, statement: TracedStatement): bool
   if (relations.length !== 1 || !query || !onlyRemovesRepeats(handedOnBy(query, statement), statement)) return false;
   const keys = new Set(scope.groupKeysOf(select).map((key) => sourceOf(key, scope)?.index));
   return !keys.has(undefined) && columns.length - keys.size === 1;
+}
+
+/** `count(*) from (select region, customer_id, sum(amount) ... group by 1, 2) group by region` */
+export function recountsEntities(select: Select, statement: TracedStatement): boolean {
+  const { scope, catalog } = statement;
+  const [{ query } = {}, other] = scope.relationsOf(select);
+  const inner = query && !other ? handedOnBy(query, statement) : undefined;
+  if (inner?.kind !== "select") return false;
+  const identities = new Identities(scope);
+  const asInner = (key: Expression): number | undefined => {
+    let step = stepInto(key, scope);
+    while (step && step.select !== inner) step = stepInto(step.value, scope);
+    return step && identities.of(step.value);
+  };
+  const kept = new Set(scope.groupKeysOf(select).map(asInner));
+  const keys = scope.groupKeysOf(inner);
+  const entity = new Set(keys.map((key) => identities.of(key)).filter((key) => !kept.has(key)));
+  // A key that follows from the entity, as an order's region does from its id, puts it in one group.
+  const isOfEntity = (source: ColumnSource): boolean => entity.has(identities.ofSource(source));
+  const splits = (key: Expression): boolean =>
+    partsOf(key)
+      .flatMap((part) => sourceOf(part, scope) ?? [])
+      .some((source) => !isOfEntity(source) && !hasFixedKey(source.relation, isOfEntity, catalog));
+  return entity.size > 0 && keys.some((key) => kept.has(identities.of(key)) && splits(key));
 }
 
 /** The query behind any that only hand all its columns on, as dbt's `select * from` does. */

@@ -20,6 +20,7 @@ export type Flaw =
   | "nested"
   | "mixed"
   | "wrapped"
+  | "rounded"
   | "truncated";
 
 /** Where a column's values come from, as far as that decides what may read them. */
@@ -46,6 +47,8 @@ export interface PartialTrace {
   construct: Span;
   /** The division by a constant, which loses the remainder if the result is an integer. */
   division?: Span;
+  /** It counts entities, of which one may be in several groups. */
+  recounts?: boolean;
   /** Which records it covers, and under how many keys. Equal records under fewer keys are a total. */
   covers?: { records: string; keys: number };
 }

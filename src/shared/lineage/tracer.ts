@@ -4,8 +4,8 @@ import { tableKey } from "./catalog.ts";
 import { fixedByDimensions } from "./dimension-keys.ts";
 import type { TracedStatement } from "./facts.ts";
 import { isAggregate, isApproximate } from "./functions.ts";
-import { isInteger } from "./integers.ts";
-import { accumulatedIn, correlationFlaw, countsDistinct, totalAmong } from "./look-alikes.ts";
+import { isInteger, roundsCoarsely } from "./integers.ts";
+import { accumulatedIn, correlationFlaw, countsDistinct, recountsEntities, totalAmong } from "./look-alikes.ts";
 import type { ColumnSource, Relation } from "./scope.ts";
 import { isGrouped, outerReferences, valueQueries } from "./structure.ts";
 import { addsUp, constant, type Extent, flawed, isGroupPart, RECORD, type Trace } from "./trace.ts";
@@ -103,8 +103,10 @@ class Tracer {
 
   /** Without a grouping of its own, a select has the rows of its first table. A calendar or a list only pads them. */
   private extentOf(select: Select): Extent {
+    const { scope } = this.statement;
+    if (select.distinct === true && scope.distinctKeysOf(select).every(this.isFixed)) return "dimensions";
     if (isGrouped(select, this.statement)) return this.groupingOf(select).extent;
-    const relations = this.statement.scope.relationsOf(select);
+    const relations = scope.relationsOf(select);
     if (relations.length === 0)
       return select.targets.some((target) => this.isTotal(target, select)) ? "whole" : "record";
     const extents = relations
@@ -139,6 +141,7 @@ class Tracer {
         .join(),
       readsAll: !select.where && scope.relationsOf(select).length === 1,
       countsDistinct: countsDistinct(select, this.statement),
+      recounts: recountsEntities(select, this.statement),
       accumulated: accumulatedIn(select, scope),
     };
     this.groupings.set(select, grouping);
@@ -177,6 +180,9 @@ class Tracer {
           expression.kind === "operation" && this.accumulates(expression.operator, expression.args, args);
         if (accumulates) return flawed("running_total", expression.span, "entity");
         const trace = apply(expression, args);
+        const isSum = isGroupPart(trace) && trace.agg === "sum";
+        if (isSum && roundsCoarsely(expression, this.statement))
+          return flawed("rounded", expression.span, trace.extent);
         // A later cast or rounding would hide this from the type of the result.
         const truncates =
           isGroupPart(trace) && trace.division === expression.span && isInteger(expression, this.statement);
