@@ -96,6 +96,12 @@ describe("statements that have aggregated", () => {
     expect(await refused({ ...parts, mode: "cube" })).toMatchObject([{ code: "non_additive" }]);
   });
 
+  test("allow: [reaggregate] leads to a lattice for the greatest of sums, and to a cube for their sum", async () => {
+    const parts = (agg: string) => ({ sql: grouped("sum(amount)"), measures: { m: { agg, allow: ["reaggregate"] } } });
+    expect((await accepted(parts("max"))).datasets.main.mode).toBe("lattice");
+    expect((await accepted(parts("sum"))).datasets.main.mode).toBe("cube");
+  });
+
   test("an untraced statement can be rows, and not a cube or a lattice", async () => {
     const sql = `${"select * from (".repeat(300)}select * from sales${") t".repeat(300)}`;
     for (const mode of [undefined, "cube", "lattice"]) {

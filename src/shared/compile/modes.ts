@@ -85,8 +85,12 @@ function declaredNonAdditive({ measures }: DatasetSpec): NonAdditive[] {
 
 /** The author means to aggregate these again, which a cube never allows. */
 function reaggregated({ measures }: DatasetSpec, reading: ModeFacts["reading"]): NonAdditive[] {
-  return Object.entries(measures).flatMap(([key, { allow, column = key }]) => {
-    const read = reading?.nonAdditiveColumns.find((each) => each.column.toLowerCase() === column.toLowerCase());
+  return Object.entries(measures).flatMap(([key, { agg, allow, column = key }]) => {
+    if (!agg || !reading) return [];
+    const uncombined = reading.partColumns.filter(({ combinedBy }) => !combinedBy.includes(agg));
+    const read = [...reading.nonAdditiveColumns, ...uncombined].find(
+      (each) => each.column.toLowerCase() === column.toLowerCase(),
+    );
     return read && allow?.includes("reaggregate") ? [{ key, what: `an aggregate of ${read.construct}` }] : [];
   });
 }
@@ -100,7 +104,7 @@ function checkCube(spec: DatasetSpec, here: Findings): void {
 
 function cubeWouldDo(spec: DatasetSpec, { reading }: ModeFacts): boolean {
   if (!reading?.traced || reading.nonAdditiveColumns.length > 0 || spec.data === "parquet") return false;
-  return declaredNonAdditive(spec).length === 0;
+  return declaredNonAdditive(spec).length === 0 && reaggregated(spec, reading).length === 0;
 }
 
 function untraced(wanted: string): string {
