@@ -104,6 +104,16 @@ describe("members", () => {
     expect((await ask({}, { g: { in: [null] } })).rows).toEqual([{ n: 1 }]);
   });
 
+  test("an aggregate that would compare an enum or citext unlike PostgreSQL is refused", async () => {
+    await database.sql`create type level as enum ('low', 'high')`;
+    await database.sql`create extension citext`;
+    const sql = "select 1 as g, 'low'::level as level, 'Ann'::citext as name";
+    const ask = (agg, column) => asker(sql, { g: {} }, { figure: { agg, column } });
+    await expect(ask("max", "level")).rejects.toThrow(/order of its own/);
+    await expect(ask("count_distinct", "name")).rejects.toThrow(/lower\(name\)/);
+    expect((await (await ask("count_distinct", "level"))()).rows).toEqual([{ figure: 1 }]);
+  });
+
   test("a search ignores letter case", async () => {
     const ask = await asker(rowsOf("g", "('ÉCOLE'), ('Straße'), ('ΟΔΟΣ'), (null)"), { g: {} }, count);
     const found = async (contains) => (await ask({ by: ["g"] }, { g: { contains } })).rows.map((row) => row.g);

@@ -7,6 +7,7 @@ import { bucketStart } from "../../src/shared/engine/calendar.ts";
 import { DenseGrouping } from "../../src/shared/engine/groups/dense.ts";
 import { HashedGrouping } from "../../src/shared/engine/groups/hashed.ts";
 import { ScanQueue } from "../../src/shared/engine/scan-queue.ts";
+import { SnapshotCache } from "../../src/shared/snapshot/cache.ts";
 import { createDatabase } from "../support/postgres.ts";
 import { build } from "./harness.ts";
 import { COMPOSABLE, oracle } from "./oracle.ts";
@@ -116,7 +117,8 @@ async function matchesPostgres(tableSeed, rows, sizes, scans, mode = "resolved")
     week_start: die.pick(["monday", "sunday"]),
   };
   const dataset = randomDataset(die, values, mode);
-  const { ask, manifest } = await build(database.url, { main: dataset }, { source, sizes });
+  const cache = sizes.pageRows ? new SnapshotCache(20_000) : undefined;
+  const { ask, manifest } = await build(database.url, { main: dataset }, { source, sizes, cache });
   const { check, isExact } = oracle(database.sql, dataset, source, COLUMNS);
   const filters = (most) => randomFilters(die, Object.keys(dataset.dimensions), values, source.week_start, most);
   for (let click = 0; click < 4; click++) {

@@ -15,7 +15,11 @@ import { factsOf } from "../lineage/support.ts";
 const timeoutMs = 60_000;
 
 /** Compiles datasets as a publish would, and captures them from PostgreSQL into memory. */
-export async function build(url, datasets, { source = {}, sizes = {}, capture = {}, sink = memorySink() } = {}) {
+export async function build(
+  url,
+  datasets,
+  { source = {}, sizes = {}, capture = {}, sink = memorySink(), cache = undefined } = {},
+) {
   const tiles = [{ type: "text", body: "A test" }];
   const parsed = parseSpec(JSON.stringify({ title: "Test", source: { connection: "db", ...source }, datasets, tiles }));
   if (parsed.problems.length > 0) throw new Error(JSON.stringify(parsed.problems));
@@ -48,7 +52,7 @@ export async function build(url, datasets, { source = {}, sizes = {}, capture = 
     // As in a Worker, so that reading what was released shows.
     release: free,
   };
-  const snapshot = await openSnapshot("test", files);
+  const snapshot = await openSnapshot("test", files, cache);
   const queue = new ScanQueue();
   const ask = (page, { scans = queue, grant = FULL_ACCESS, from = snapshot } = {}) =>
     answer(view, from, grant, parsePageQuery(page), scans);

@@ -1,7 +1,7 @@
 import type { ColumnType, ResultColumn } from "../sources/source.ts";
 import { quote, suggest } from "../spec/suggest.ts";
 import type { Findings } from "./findings.ts";
-import type { ValueKind } from "./view.ts";
+import type { Aggregate, ValueKind } from "./view.ts";
 
 export type Column = ResultColumn & { type: ColumnType };
 
@@ -30,6 +30,20 @@ export function columnsNamed(columns: Columns, name: string): ResultColumn[] {
 
 export function inSql(name: string): string {
   return /^[a-z_][a-z0-9_]*$/.test(name) ? name : `"${name.replaceAll('"', '""')}"`;
+}
+
+/** Islet compares text by code point. Where the source would not, the same aggregate would give another figure. */
+export function checkComparison({ name, typeName, compares }: Column, agg: Aggregate, here: Findings): void {
+  if (!compares || agg === "count" || (compares === "enum" && agg === "count_distinct")) return;
+  const column = inSql(name);
+  const remedy =
+    compares === "enum"
+      ? `has an order of its own. Select its place, array_position(enum_range(${column}), ${column}), or ${column}::text.`
+      : `ignores letter case. Select lower(${column}) for that, or ${column}::text to tell the cases apart.`;
+  here.refuse(
+    "sql",
+    `${agg} compares text by code point, and the column ${quote(name)} is ${typeName}, which ${remedy}`,
+  );
 }
 
 /** The one column of that name in any letter case, if Islet can carry it. */

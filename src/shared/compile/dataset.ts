@@ -2,7 +2,7 @@ import type { StatementFacts } from "../lineage/facts.ts";
 import type { DatasetSpec } from "../spec/dataset-schema.ts";
 import { quote } from "../spec/suggest.ts";
 import { type CompiledAggregate, compileAggregate } from "./aggregates.ts";
-import { type Column, type Columns, findColumn } from "./columns.ts";
+import { type Column, type Columns, checkComparison, findColumn } from "./columns.ts";
 import { formulaWriter } from "./derived.ts";
 import { type CompiledDimension, compileDimension } from "./dimensions.ts";
 import type { Extract, ExtractColumn, ExtractDimension } from "./extract.ts";
@@ -79,6 +79,7 @@ export function compileDataset(
     const aggregate = agg && compileAggregate(name, { ...measure, agg }, { columns, scope, statement }, atMeasure);
     const stock = aggregate && stockOf(name, measure, dimensions, atMeasure);
     if (stock) aggregate.term.stock = stock;
+    if (aggregate?.column) checkComparison(aggregate.column, aggregate.term.agg, atMeasure);
     if (aggregate) aggregates.set(name, aggregate);
     scope.measures.set(name, { label: measure.label ?? humanise(name), kind: aggregate ? aggregate.kind : "number" });
   }

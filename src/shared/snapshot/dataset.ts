@@ -19,6 +19,7 @@ export class Dataset {
     readonly files: Files,
     /** Keeps what is derived from this dataset, for later requests too. */
     readonly cached: SnapshotCache["get"],
+    readonly cacheBytes: number,
   ) {}
 
   ids(name: string | undefined): IdColumn {

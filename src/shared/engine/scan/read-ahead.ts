@@ -3,18 +3,18 @@ import { readChunk } from "../../snapshot/chunks.ts";
 import type { Dataset } from "../../snapshot/dataset.ts";
 
 const AHEAD_BYTES = 6 * 2 ** 20;
-/** The chunks of a table this small stay in the isolate: asking for them would cost more than scanning them. */
-const KEPT_TABLE_BYTES = 9 * 2 ** 20;
+/** The chunks of a table that takes no more of the cache stay there: asking for them would cost more than scanning them. */
+const KEPT_SHARE = 0.4;
 
 /** Yields the chunks of some columns for each of some segments, while the reads of the next ones are under way. */
 export async function* readSegments(
-  { rowTable: table, files, cached }: Dataset,
+  { rowTable: table, files, cached, cacheBytes }: Dataset,
   segments: number[],
   columns: number[],
 ): AsyncGenerator<DataView[]> {
   const bytesOf = (segment: number): number =>
     columns.reduce((bytes, column) => bytes + table.groups[segment].chunks[column].length, 0);
-  const isKept = table.bytes <= KEPT_TABLE_BYTES;
+  const isKept = table.bytes <= KEPT_SHARE * cacheBytes;
   const read = (chunk: Chunk): Promise<DataView> =>
     isKept
       ? cached(`rows/${chunk.offset}`, async () => ({

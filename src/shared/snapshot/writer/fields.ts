@@ -1,3 +1,4 @@
+import { KIND_OF } from "../../compile/columns.ts";
 import type { Extract, ExtractColumn } from "../../compile/extract.ts";
 import type { Aggregate, ValueKind } from "../../compile/view.ts";
 import { type Refusal, refusal } from "../../problems.ts";
@@ -80,16 +81,6 @@ export function notFinite(field: Field, text: string): Refusal {
   return badValue(field, text, "which is not a finite number. Turn it into NULL, or leave those rows out.");
 }
 
-const KINDS: Record<ColumnType, ValueKind> = {
-  text: "text",
-  boolean: "boolean",
-  decimal: "number",
-  double: "number",
-  date: "date",
-  timestamp: "text",
-  timestamptz: "text",
-};
-
 export function planFields(extract: Extract, findings: Findings): FieldPlan {
   const idField = (name: string, column: string, type: ColumnType, origin: string): IdField => ({
     origin,
@@ -98,7 +89,7 @@ export function planFields(extract: Extract, findings: Findings): FieldPlan {
     column,
     type,
     summaries: [],
-    kind: KINDS[type],
+    kind: KIND_OF[type],
     dimension: false,
     day: false,
     hasDictionary: false,
@@ -120,9 +111,9 @@ export function planFields(extract: Extract, findings: Findings): FieldPlan {
     const takes = (...wanted: Aggregate[]): boolean => wanted.some((aggregate) => aggregates.includes(aggregate));
     const wide = findings.wide.has(column);
     const needsOrder = takes("min", "max", "median", "percentile_cont", "percentile_disc");
-    const orderedAsNumber = needsOrder && KINDS[type] === "number" && !wide;
+    const orderedAsNumber = needsOrder && KIND_OF[type] === "number" && !wide;
     const orderedAsIds = needsOrder && !orderedAsNumber;
-    const listedAsNumber = detail !== undefined && KINDS[type] === "number";
+    const listedAsNumber = detail !== undefined && KIND_OF[type] === "number";
     const listedAsIds = detail !== undefined && !listedAsNumber;
     const needsValues = listedAsNumber || orderedAsNumber || takes("sum", "avg", "stddev", "variance");
     const needsMembers = listedAsIds || orderedAsIds || takes("mode");
