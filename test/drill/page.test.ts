@@ -29,6 +29,16 @@ const specOf = (connection, mode?) => ({
     ...["revenue", "pro", "level", "share"].map((measure) => ({ type: "kpi", title: measure, measure, drill: "main" })),
     { type: "table", title: "Regions", columns: ["region", "revenue"], drill: "main" },
     { type: "table", title: "Months", columns: ["day:month", "revenue", "level"], drill: "main" },
+    {
+      type: "chart",
+      title: "Plans",
+      chart: "bar",
+      x: "plan",
+      measure: "pro",
+      sort: "value-asc",
+      limit: 1,
+      drill: "main",
+    },
   ],
 });
 
@@ -81,6 +91,8 @@ test.each(["served", "in-file", "exported"])(
     await expectRows(kpi("pro"), "plan = 'pro'");
     await expectRows(kpi("level"), "day = (select max(day) from sales)");
     await expectRows(cell("Months", 0, 1), "day = '2026-01-31'");
+    await tile(page, "Plans").locator(".drawn, :scope.drawn").waitFor();
+    await expectRows(tile(page, "Plans").locator(".plot"), "plan = 'pro'");
     await kpi("share").click();
     await eventually(() => dialog.textContent()).toMatch(/more rows than the figure reads/);
     await page.keyboard.press("Escape");

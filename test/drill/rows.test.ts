@@ -121,16 +121,15 @@ test("text stays inert in a spreadsheet, numbers stay numbers, and NULL is not e
   ]);
 });
 
-test("a fourth download is refused until another has stalled, which is then broken off", async () => {
+test("a third download is refused until another has stalled, which is then broken off", async () => {
   vi.useFakeTimers({ toFake: ["Date"] });
   const downloads = new Downloads();
   async function* endless() {
     for (;;) yield "row";
   }
   const start = () => downloads.stream(async () => endless(), framingFor("gzip"));
-  const [first] = [await start(), await start(), await start()];
+  const [first] = [await start(), await start()];
   await expect(start()).rejects.toMatchObject({ status: 429 });
-  await new Promise((resolve) => setTimeout(resolve));
   vi.advanceTimersByTime(11_000);
   await start();
   vi.useRealTimers();

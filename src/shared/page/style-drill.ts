@@ -25,5 +25,6 @@ export const DRILL_STYLES = `
 .drill footer button { height: 34px; padding: 0 14px; border-radius: 6px; background: var(--grid); font-size: 13px; font-weight: 550; }
 .drill footer button:last-child { background: var(--ink); color: var(--card); }
 .drill [aria-disabled="true"] { opacity: 0.4; cursor: default; }
+@media (max-width: 520px) { .drill footer p { flex-basis: 100%; } .drill footer button:last-child { margin-inline-start: auto; } }
 @media (pointer: coarse) { .drill footer button { height: 42px; } }
 `;

@@ -14,6 +14,13 @@ export type ValueAt = (row: number) => Value;
 /** Below this, a decimal comes back from a double with the same digits. */
 const EXACT_UNITS = 1e15;
 
+const FEW_MEMBERS = { count: 32_768, bytes: 2 ** 19 };
+
+export function hasFewMembers(data: Dataset, name: string): boolean {
+  const { size, dictionary } = data.ids(name);
+  return size <= FEW_MEMBERS.count && (dictionary?.bytes ?? 0) <= FEW_MEMBERS.bytes;
+}
+
 function numbersAt(limbs: Float64Array[], scale: number | null): ValueAt {
   return (row) => {
     let units = 0;
@@ -28,6 +35,8 @@ function numbersAt(limbs: Float64Array[], scale: number | null): ValueAt {
 /** Some records as they are stored, copied out of their pages. It is filled again and again. */
 export class Batch {
   count = 0;
+  /** By column, where they are few enough to keep from one filling to the next. */
+  private readonly members = new Map<string, Map<number, Value>>();
   private readonly parts: string[];
   private readonly stored: Map<string, Float64Array>;
 
@@ -76,23 +85,30 @@ export class Batch {
   /** One for each column, valid until it is filled again. `onText` sees each member once, and may throw. */
   async values(onText?: (text: string) => void): Promise<ValueAt[]> {
     const values: ValueAt[] = [];
-    for (const { kind, stored, parts, scale = null } of this.columns) {
+    for (const { stored, parts, scale = null } of this.columns) {
       const limbs = parts.map((part) => (this.stored.get(part) as Float64Array).subarray(0, this.count));
       const [ids] = limbs;
       if (stored === "numbers") values.push(numbersAt(limbs, scale));
       else if (stored === "standIns") values.push((row) => (Number.isNaN(ids[row]) ? null : ids[row] + 1));
-      else {
-        const members = new Map<number, Value>();
-        await this.data.dictionary(parts[0]).pick(ids, (text, id) => {
-          this.lease.renew();
-          onText?.(text);
-          members.set(id, memberValue(text, kind));
-        });
-        this.lease.renew();
-        values.push((row) => members.get(ids[row]) ?? null);
-      }
+      else values.push(await this.membersAt(parts[0], ids, onText));
     }
     return values;
+  }
+
+  private async membersAt(name: string, ids: Float64Array, onText?: (text: string) => void): Promise<ValueAt> {
+    const dictionary = this.data.dictionary(name);
+    const members = this.members.get(name) ?? new Map<number, Value>();
+    if (hasFewMembers(this.data, name)) this.members.set(name, members);
+    const unknown = new Set<number>();
+    for (let row = 0; row < ids.length; row++)
+      if (ids[row] >= 0 && !members.has(ids[row] | 0)) unknown.add(ids[row] | 0);
+    await dictionary.pick(unknown, (text, id) => {
+      this.lease.renew();
+      onText?.(text);
+      members.set(id, memberValue(text, dictionary.kind));
+    });
+    this.lease.renew();
+    return (row) => (Number.isNaN(ids[row]) ? null : (members.get(ids[row] | 0) ?? null));
   }
 
   /** Returns how many of the rows fitted. */

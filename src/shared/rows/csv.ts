@@ -3,21 +3,22 @@ import type { ScanQueue } from "../engine/scan-queue.ts";
 import { pacer } from "../pace.ts";
 import { refusal } from "../problems.ts";
 import type { Dataset } from "../snapshot/dataset.ts";
-import { Batch, type ValueAt } from "./batch.ts";
+import { Batch, hasFewMembers, type ValueAt } from "./batch.ts";
 import { chooseRows } from "./choose.ts";
 import type { RowColumn } from "./columns.ts";
 import { planRows, type RowsPlan, type RowsSource } from "./plan.ts";
 import { MAX_SORTED_ROWS, type RowsQuery } from "./query.ts";
 
 const BATCH_BYTES = 3 * 2 ** 20;
-const PIECE_CHARACTERS = 60_000;
+const PIECE_CHARACTERS = 8000;
+/** What a decoded member takes besides its text. */
+const BYTES_PER_MEMBER = 40;
 
 /** As many as fit, going by the average length of each column's members. */
 function batchRows(data: Dataset, columns: RowColumn[]): number {
   const bytes = columns.reduce((sum, { stored, parts }) => {
-    const ids = stored === "members" ? data.ids(parts[0]) : undefined;
-    const text =
-      (ids?.dictionary?.bytes ?? 0) > BATCH_BYTES / 100 ? 40 + (ids?.dictionary?.bytes ?? 0) / (ids?.size || 1) : 0;
+    const many = stored === "members" && !hasFewMembers(data, parts[0]) ? data.ids(parts[0]) : undefined;
+    const text = many ? BYTES_PER_MEMBER + (many.dictionary?.bytes ?? 0) / many.size : 0;
     return sum + 8 * parts.length + text;
   }, 0);
   return Math.max(1, Math.min(data.manifest.rows, Math.floor(BATCH_BYTES / bytes)));
@@ -64,7 +65,7 @@ async function* pieces(columns: RowColumn[], batch: Batch, fills: AsyncGenerator
       await pace();
     }
   }
-  yield piece;
+  if (piece) yield piece;
 }
 
 /**

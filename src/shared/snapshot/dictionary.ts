@@ -76,10 +76,10 @@ export class Dictionary {
     }
   }
 
-  /** Visits the members with these ids, once each. NaN is skipped. A large dictionary is read past the cache. */
-  async pick(ids: Float64Array, visit: (text: string, id: number) => void): Promise<void> {
+  /** Visits the members with these ids. A large dictionary is read past the cache. */
+  async pick(ids: Set<number>, visit: (text: string, id: number) => void): Promise<void> {
     const { groups, pageRows } = this.table;
-    const wanted = Float64Array.from(new Set(ids)).sort();
+    const wanted = [...ids].sort((left, right) => left - right);
     let next = 0;
     for (const [group, { rows, chunks }] of groups.entries()) {
       const start = this.groupStarts[group];

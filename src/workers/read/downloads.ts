@@ -1,15 +1,32 @@
 import { refusal } from "../../shared/problems.ts";
 import type { Framing } from "./framing.ts";
 
-const MAX_DOWNLOADS = 3;
+const MAX_DOWNLOADS = 2;
 const STALLED_MS = 10_000;
+/** Small writes wait for acknowledgements, and slow a download down many times over. */
+const WRITE_BYTES = 255_000;
 
 const encoder = new TextEncoder();
+
+async function* encoded(texts: AsyncGenerator<string>): AsyncGenerator<Uint8Array> {
+  const buffer = new Uint8Array(WRITE_BYTES);
+  let filled = 0;
+  for await (let text of texts) {
+    for (;;) {
+      const { read, written } = encoder.encodeInto(text, buffer.subarray(filled));
+      filled += written;
+      if (read === text.length) break;
+      yield buffer.subarray(0, filled);
+      [text, filled] = [text.slice(read), 0];
+    }
+  }
+  yield buffer.subarray(0, filled);
+}
 
 interface Download {
   /** When its reader last took a piece. */
   activeAt: number;
-  pieces?: AsyncGenerator<string>;
+  pieces?: AsyncGenerator<Uint8Array>;
 }
 
 /**
@@ -28,27 +45,22 @@ export class Downloads {
       throw error;
     };
     const pieces = await open().catch(fail);
-    if (this.running.has(download)) download.pieces = pieces;
+    if (this.running.has(download)) download.pieces = encoded(pieces);
     return this.streamOf(download, framing);
   }
 
   private streamOf(download: Download, framing: Framing): ReadableStream<Uint8Array> {
-    return new ReadableStream({
-      pull: async (controller): Promise<void> => {
-        const piece = await download.pieces?.next().catch(console.error);
-        download.activeAt = Date.now();
-        const parts = !piece
-          ? framing.broken()
-          : piece.done
-            ? framing.end()
-            : framing.frame(encoder.encode(piece.value));
-        for (const part of parts) controller.enqueue(part);
-        if (piece && !piece.done) return;
-        this.end(download);
-        controller.close();
-      },
-      cancel: (): void => this.end(download),
-    });
+    const pull = async (controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> => {
+      const piece = await download.pieces?.next().catch(console.error);
+      download.activeAt = Date.now();
+      const parts = !piece ? framing.broken() : piece.done ? framing.end() : framing.frame(piece.value);
+      for (const part of parts) controller.enqueue(part);
+      if (piece && !piece.done) return;
+      this.end(download);
+      controller.close();
+    };
+    // Nothing is queued ahead, so by the next pull the last piece has gone out, and its buffer can be filled again.
+    return new ReadableStream({ pull, cancel: (): void => this.end(download) }, { highWaterMark: 0 });
   }
 
   private admit(): Download {

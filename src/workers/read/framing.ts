@@ -11,7 +11,7 @@ export interface Framing {
 }
 
 /** Its quote is never closed, which a strict CSV parser refuses. */
-const BROKEN_LINE = new TextEncoder().encode('"ERROR: this download failed, and rows are missing.');
+const BROKEN_LINE = new TextEncoder().encode('\r\n"ERROR: this download failed, and rows are missing.');
 
 const plain: Framing = { frame: (piece) => [piece], end: () => [], broken: () => [BROKEN_LINE] };
 
