@@ -78,7 +78,7 @@ export function compile(spec: Spec, facts: SourceFacts): Compiled {
   checkDrills(spec, view, findings);
   checkStockUse(spec, view, findings);
 
-  const exposed = records.filter((_, index) => datasets[index].view.exposesRecords);
+  const exposed = records.filter((_, index) => view.datasets[index].exposesRecords);
   return {
     view,
     extracts: datasets.flatMap(({ extracts }) => extracts),
