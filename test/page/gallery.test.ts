@@ -83,6 +83,15 @@ test("a dark page prints light, and is itself again afterwards", async () => {
   await eventually(() => total.evaluate((text) => text.outerHTML)).toBe(onScreen);
 });
 
+test("a combo names its months at even steps", async () => {
+  const page = await drawn(await islet.newPage());
+  const labels = await tile(page, "Revenue and average order").locator(".plot text").allTextContents();
+  const months = labels
+    .filter((label) => /^\w{3} \d{4}$/.test(label))
+    .map((label) => new Date(`15 ${label}`).getMonth());
+  expect(new Set(months.slice(1).map((month, place) => (month - months[place] + 12) % 12)).size).toBe(1);
+});
+
 test("a phone needs no sideways scroll", async () => {
   const page = await drawn(await islet.newPage({ viewport: { width: 375, height: 700 } }));
   expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(375);

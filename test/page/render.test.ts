@@ -1,6 +1,8 @@
 import { expect, test, vi } from "vitest";
+import { MAX_LIMIT } from "../../src/shared/engine/budgets.ts";
 import { renderPage } from "../../src/shared/page/render.ts";
 import { chartData } from "../../src/shared/tiles/chart-data.ts";
+import { chartQueries } from "../../src/shared/tiles/chart-queries.ts";
 import { viewWith } from "./view.ts";
 
 const status = { state: "ready", snapshot: "s", refreshed_at: "2026-01-01T00:00:00Z", stale: false };
@@ -52,13 +54,15 @@ test("a stray date doesn't make a million empty days", () => {
   expect(notes.join()).toContain("left out");
 });
 
-test("a pair that a cut result lacks is unknown, not 0", () => {
+test("all pairs on show fit in one result, so a pair that it lacks has no records", () => {
+  const tile = { ...chart, measures: ["orders"], series: "region", limit: MAX_LIMIT };
+  const [axis, split, , both] = chartQueries(tile, { view: viewWith([tile]), selection: {}, filters: {} });
+  expect(axis.limit * split.limit).toBeLessThanOrEqual(both.limit ?? MAX_LIMIT);
+
   const regions = whole({ region: "eu" }, { region: "us" });
-  const pairs = { rows: [{ day: "2026-01-01", region: "eu", orders: 1 }], total_rows: 2 };
-  const tile = { ...chart, measures: ["orders"], series: "region" };
-  const { series, notes } = dataOf(tile, whole({ day: "2026-01-01", orders: 3 }), pairs, regions, regions);
-  expect(series.map(({ values }) => values)).toEqual([[1], [undefined]]);
-  expect(notes.join()).toContain("is cut");
+  const pairs = whole({ day: "2026-01-01", region: "eu", orders: 1 });
+  const { series } = dataOf(tile, whole({ day: "2026-01-01", orders: 1 }), regions, regions, pairs);
+  expect(series.map(({ values }) => values)).toEqual([[1], [0]]);
 });
 
 test.each([

@@ -9,7 +9,7 @@ import type { Canvas } from "./plot.ts";
 export const FONT_PX = 12;
 /** A generous mean for a character's width. */
 export const CHARACTER_PX = 6.6;
-const VALUE_AXIS_PX = 56;
+export const VALUE_AXIS_PX = 56;
 const PANEL_TITLE_PX = 24;
 const MIN_SLOT_PX = 14;
 /** A label that can show this much of itself stays level. */
@@ -35,8 +35,8 @@ export function rowLabelPx({ data, width }: Layout): number {
 /** Labels at least `apart` periods from each other, in steps that fit a year. NULL and Other are named. */
 function labelledPeriods({ categories, x }: ChartData, apart: number): (index: number) => boolean {
   const step = x.grain === "month" ? ([1, 2, 3, 4, 6].find((n) => n >= apart) ?? Math.ceil(apart / 12) * 12) : apart;
-  const periods = categories.filter(({ member }) => member).length;
-  const last = periods < categories.length ? periods - apart : periods;
+  const end = categories.findLastIndex(({ member }) => member) + 1;
+  const last = end < categories.length ? end - apart : end;
   return (index) => !categories[index].member || (index % step === 0 && index <= last);
 }
 

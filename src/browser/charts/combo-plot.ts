@@ -1,17 +1,22 @@
 import type { ComboTile } from "../../shared/compile/plot-view.ts";
+import type { Unit } from "../../shared/compile/view.ts";
 import { type ChartData, chartData, type Series, unitOf } from "../../shared/tiles/chart-data.ts";
-import { categoryAxis, grids, valueAxis } from "./chart-axes.ts";
+import { categoryAxis, grids, VALUE_AXIS_PX, valueAxis } from "./chart-axes.ts";
 import { bars, lines, STILL } from "./marks.ts";
 import type { PlotKind } from "./plot.ts";
 import { bandHit } from "./pointer.ts";
 import { bandTooltip } from "./tooltip.ts";
 
 /** On an axis that two units share, each figure stands where it reads: 250 cents at 2.5, and 0.4 at 40 percent. */
-function asRead(series: Series): Series {
-  const { kind, scale } = series.measure.unit ?? {};
+function asRead(series: Series, _side: number, both: Series[]): Series {
+  const { kind, scale, currency } = series.measure.unit ?? {};
   const factor = (kind === "percent" ? 100 : 1) / (scale === "cents" || scale === "points" ? 100 : 1);
   const values = series.values.map((value) => (value === null ? null : Number(value) * factor));
-  return { ...series, values, measure: { ...series.measure, unit: undefined } };
+  // Units that differ only in how they are stored still name the axis.
+  const alike = both.every(({ measure: { unit } }) => unit?.kind === kind && unit?.currency === currency);
+  const unit: Unit | undefined =
+    alike && kind ? { kind, currency, scale: kind === "percent" ? "points" : undefined } : undefined;
+  return { ...series, values, measure: { ...series.measure, unit } };
 }
 
 /** Two scales that reach equally far below zero, so that one line is zero for both. */
@@ -33,7 +38,16 @@ export const comboPlot: PlotKind<ComboTile> = (tile, results, page) => {
   const placed = mixed ? data.series.map(asRead) : data.series;
   return {
     option(canvas) {
-      const layout = { ...canvas, data, locale: page.view.locale, horizontal: false, bars: tile.marks.includes("bar") };
+      // A second axis takes room from the labels.
+      const width = canvas.width - (tile.axisSync ? 0 : VALUE_AXIS_PX);
+      const layout = {
+        ...canvas,
+        width,
+        data,
+        locale: page.view.locale,
+        horizontal: false,
+        bars: tile.marks.includes("bar"),
+      };
       const [left, right] = placed.map((series, side) => ({
         ...valueAxis(layout, [series], 0),
         ...(tile.axisSync ? { minInterval: undefined } : { alignTicks: side === 1, ...extents(data)?.[side] }),

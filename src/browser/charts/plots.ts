@@ -1,6 +1,7 @@
 import { BarChart, LineChart, PieChart, ScatterChart, TreemapChart } from "echarts/charts";
 import { GridComponent, TooltipComponent } from "echarts/components";
 import { type EChartsType, init, use } from "echarts/core";
+import { LabelLayout } from "echarts/features";
 import { SVGRenderer } from "echarts/renderers";
 import type { MemberTile } from "../../shared/compile/plot-view.ts";
 import type { Tile } from "../../shared/compile/view.ts";
@@ -18,7 +19,17 @@ import { stackedPlot } from "./stacked-plot.ts";
 import { treemapPlot } from "./treemap-plot.ts";
 import { waterfallPlot } from "./waterfall-plot.ts";
 
-use([BarChart, LineChart, PieChart, ScatterChart, TreemapChart, GridComponent, TooltipComponent, SVGRenderer]);
+use([
+  BarChart,
+  LineChart,
+  PieChart,
+  ScatterChart,
+  TreemapChart,
+  GridComponent,
+  TooltipComponent,
+  LabelLayout,
+  SVGRenderer,
+]);
 
 const PICTURES: { [T in MemberTile as T["type"]]: PlotKind<T> } = {
   chart: chartPlot,

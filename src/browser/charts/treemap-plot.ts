@@ -1,12 +1,20 @@
+import type { LabelLayoutOptionCallbackParams } from "echarts";
 import type { PartsTile } from "../../shared/compile/plot-view.ts";
 import { partsData } from "../../shared/tiles/plots/parts.ts";
-import { barLabeller, CHARACTER_PX, FONT_PX } from "./chart-axes.ts";
+import { barLabeller, FONT_PX } from "./chart-axes.ts";
 import { opacityOf, positions, STILL } from "./marks.ts";
 import type { PlotKind } from "./plot.ts";
 import { markTooltip, placeOf } from "./tooltip.ts";
 
-/** In square pixels: a smaller cell has room for its name alone. */
-const CELL_WITH_FIGURE = 3600;
+const PADDING_PX = 4;
+/** Digits and capitals are wider than the mean character. */
+const FIGURE_CHARACTER_PX = 8.5;
+
+/** A cut figure would read as a smaller one, so a cell too narrow for its own has no text. */
+function labelLayout({ text, rect }: LabelLayoutOptionCallbackParams): object {
+  const figure = text?.split("\n").at(-1) ?? "";
+  return rect.width - 2 * PADDING_PX < figure.length * FIGURE_CHARACTER_PX ? { fontSize: 0 } : {};
+}
 
 export const treemapPlot: PlotKind<PartsTile> = (tile, results, page) => {
   const data = partsData(tile, results, page);
@@ -14,15 +22,11 @@ export const treemapPlot: PlotKind<PartsTile> = (tile, results, page) => {
   const { locale } = page.view;
   const sizes = positions(data.series[0]).map((size) => size ?? 0);
   const largest = Math.max(...sizes);
-  const write = barLabeller(data.series, locale);
+  const figures = data.series[0].values.map(barLabeller(data.series, locale));
   return {
-    option({ paint, width, height }) {
+    option({ paint }) {
       const cells = sizes.map((value, row) => {
-        const area = (width * height * value) / Number(data.total);
-        const figure = write(data.series[0].values[row]);
-        // A cut figure would read as a smaller one.
-        const fits = area >= Math.max(CELL_WITH_FIGURE, 1.5 * (figure.length * CHARACTER_PX + 16) ** 2);
-        const text = data.categories[row].label.replaceAll("\n", " ") + (fits ? `\n${figure}` : "");
+        const text = `${data.categories[row].label.replaceAll("\n", " ")}\n${figures[row]}`;
         return {
           name: String(row),
           value,
@@ -49,11 +53,12 @@ export const treemapPlot: PlotKind<PartsTile> = (tile, results, page) => {
           itemStyle: { gapWidth: 2, borderRadius: 3, borderColor: "transparent" },
           label: {
             position: "insideTopLeft",
-            padding: 4,
+            padding: PADDING_PX,
             color: paint.color("ink"),
             fontSize: FONT_PX,
             lineHeight: 16,
           },
+          labelLayout,
           data: cells,
         },
       };

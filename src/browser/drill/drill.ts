@@ -3,8 +3,8 @@ import { actionOf } from "../dom.ts";
 import type { DrillScreen } from "./subject.ts";
 
 const UNREACHABLE = "This needs a connection to the dashboard's link. Reload the page when you are online.";
-/** The figure that stands for a whole tile, whose period or path the page's filters don't hold. */
-const WHOLE_FIGURE = ".kpi [data-drill], .drilldown tfoot [data-drill]";
+/** The figure that stands for a whole tile, whose period the page's filters don't hold. */
+const WHOLE_FIGURE = ".kpi [data-drill]";
 
 const loadTools = (): Promise<typeof import("./tools.ts")> => import("./tools.ts");
 
@@ -40,7 +40,7 @@ export class Drill {
     else if (tile && button?.dataset.action === "rows") {
       const only = tile.querySelector<HTMLElement>(WHOLE_FIGURE);
       if (only) this.openFigure(only);
-      else this.open(tile, {});
+      else this.open(tile, JSON.parse(tile.querySelector<HTMLElement>(".crumbs")?.dataset.path ?? "{}"));
     }
   }
 

@@ -73,8 +73,12 @@ export async function subjectOf(screen: DrillScreen, click: Click, signal: Abort
 
   // A filter that doesn't reach the figure must not reach its rows.
   const filters = only(page.filters, (name) => findField(view, name, tile.dataset) !== undefined);
+  // A path and a stage stay on screen when a filter shuts their member out, so there the filter still holds.
+  const standing = tile.type === "drilldown" || tile.type === "funnel";
+  const replaced = only(filters, (name) => standing && Object.hasOwn(click.members, name));
   for (const [name, member] of Object.entries(click.members)) filters[name] = { in: [member] };
   const { and, caveats } = await narrowing(screen, tile, measures, filters, signal);
+  and.push(replaced);
 
   const reaches = (name: string): boolean => findField(view, name, dataset) !== undefined;
   const labelOf = (name: string): string => fieldLabel(fieldOf(view, name, tile.dataset));

@@ -31,11 +31,21 @@ function linesOf(table: HTMLTableElement): string[][] {
   return lines;
 }
 
+/** A heading and its text, where the figures are of one period or path, which their own lines don't name. */
+function scopeOf(tile: HTMLElement): string[] | undefined {
+  const period = tile.querySelector(".period")?.textContent;
+  if (period) return ["Period", period];
+  const path = Array.from(tile.querySelectorAll(".crumbs li"), (crumb) => crumb.textContent).slice(1);
+  return path.length > 0 ? ["Within", path.join(" / ")] : undefined;
+}
+
 /** Saves what a tile shows, with each figure's exact value. */
 export function saveTile(tile: HTMLElement): void {
   const title = tile.querySelector("h2")?.textContent ?? "";
   const figure = tile.querySelector<HTMLElement>(".figure");
   const table = tile.querySelector("table");
   const lines = table ? linesOf(table) : [[csvField(title)], ...(figure ? [[fieldOf(figure)]] : [])];
+  const scope = scopeOf(tile);
+  if (scope) for (const [place, line] of lines.entries()) line.push(csvField(scope[place === 0 ? 0 : 1]));
   saveCsv(new Blob([BYTE_ORDER_MARK, ...lines.map(csvLine)], { type: CSV_TYPE }), title);
 }

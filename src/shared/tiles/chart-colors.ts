@@ -36,10 +36,16 @@ function ownersOf(field: Field, palette: Result): Value[] {
   return inMemberOrder(all.length <= MAX_SERIES ? all : largest, field);
 }
 
-/** Custom properties of the theme. A member that owns no colour borrows one that is not on show. */
+/**
+ * Custom properties of the theme. A member that owns no colour borrows one that is not on show. If none is left it is
+ * grey, since a repeated colour would pass for the other member's.
+ */
 export function colorsOf(members: Value[], field: Field, palette: Result): string[] {
   const owners = ownersOf(field, palette);
   const owned = members.map((member) => owners.findIndex((owner) => sameMember(owner, member)));
   const free = Array.from({ length: MAX_SERIES }, (_, place) => place).filter((place) => !owned.includes(place));
-  return owned.map((place, index) => `series-${place >= 0 ? place : (free.pop() ?? index % MAX_SERIES)}`);
+  return owned.map((place) => {
+    const own = place >= 0 ? place : free.pop();
+    return own === undefined ? "other" : `series-${own}`;
+  });
 }

@@ -114,7 +114,8 @@ export function chartData(tile: MemberTile, results: Result[], page: PageContext
   }));
   if (axis.other) {
     const taken = categories.some((category) => category.label.toLowerCase() === OTHER.toLowerCase());
-    categories.push({ label: taken ? "All the rest" : OTHER, chosen: false });
+    // A limit keeps the latest periods, so their Other came before them.
+    categories.splice(timeAxis ? 0 : categories.length, 0, { label: taken ? "All the rest" : OTHER, chosen: false });
   }
 
   let series: Series[];

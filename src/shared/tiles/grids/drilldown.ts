@@ -4,7 +4,7 @@ import type { View } from "../../compile/view.ts";
 import type { Query, Value } from "../../engine/query.ts";
 import { memberText } from "../../snapshot/members.ts";
 import { aboutButton } from "../about/button.ts";
-import { drillAttributes } from "../drill-markup.ts";
+import { drillAttributes, type Members } from "../drill-markup.ts";
 import { type Field, fieldLabel, fieldOf, measureOf } from "../fields.ts";
 import { figureFormatter, memberFormatter, OTHER } from "../format.ts";
 import { cutNote, figureCell, isCut, memberCell, NO_RECORDS, notes } from "../markup.ts";
@@ -56,6 +56,10 @@ function queries(tile: DrilldownTile, page: PageContext): Query[] {
   return [{ ...total, by: [level.name], sort, limit, other }, ...(tile.total ? [total] : [])];
 }
 
+function membersOf(path: Value[], fields: Field[]): Members {
+  return Object.fromEntries(path.map((member, depth) => [fields[depth].name, member]));
+}
+
 function breadcrumb(tile: DrilldownTile, { fields, path }: Position, view: View): Html | false {
   const labels = ["All", ...path.map((member, depth) => memberFormatter(fields[depth], view.locale)(member))];
   const crumbs = labels.map((label, depth) =>
@@ -63,7 +67,10 @@ function breadcrumb(tile: DrilldownTile, { fields, path }: Position, view: View)
       ? html`<li aria-current="location">${label}</li>`
       : html`<li>${stateButton(depth > 0 ? path.slice(0, depth) : null, label)}</li>`,
   );
-  return fields.length > 1 && html`<ol class="crumbs" aria-label="Path in ${title(tile, view)}">${crumbs}</ol>`;
+  return (
+    fields.length > 1 &&
+    html`<ol class="crumbs" data-path="${JSON.stringify(membersOf(path, fields))}" aria-label="Path in ${title(tile, view)}">${crumbs}</ol>`
+  );
 }
 
 /** Bars start at zero, which lies inside the track if some figures are negative. */
@@ -100,8 +107,7 @@ export const drilldown: TileKind<DrilldownTile> = {
     const name = memberFormatter(level, view.locale);
     const opens = (member: Value): Html => stateButton([...path, member], name(member));
     const label = level === fields.at(-1) ? memberLabeller(tile, level, page) : opens;
-    const drill = (steps: Value[]): Html | undefined =>
-      drillAttributes(tile, Object.fromEntries(steps.map((member, depth) => [fields[depth].name, member])));
+    const drill = (steps: Value[]): Html | undefined => drillAttributes(tile, membersOf(steps, fields));
 
     const line = (member: Value): Html =>
       html`<tr>${memberCell(member, html`${label(member)}${bar?.(figure(member))}`)}${figureCell(format(figure(member)), drill([...path, member]))}</tr>`;

@@ -15,11 +15,6 @@ export const STEPS = {
 export function waterfallData(tile: PartsTile, [steps, whole]: Result[], page: PageContext): ChartData {
   const data = chartData(tile, [steps], page);
   const [series] = data.series;
-  // A limit keeps the latest periods, so their Other came before them.
-  if (data.timeAxis && steps.other) {
-    data.categories.unshift(...data.categories.splice(-1));
-    series.values.unshift(...series.values.splice(-1));
-  }
   return { ...data, total: whole.rows[0][series.measure.key], undrawn: series.unavailable };
 }
 
