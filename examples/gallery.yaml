@@ -41,7 +41,14 @@ tiles:
   - { type: text, body: "## Over time" }
   - { type: chart, title: Revenue by week, chart: area, x: "day:week", measure: revenue }
   - { type: chart, title: Customers by region, chart: line, x: "day:month", series: region, measure: customers }
-  - { type: stacked, title: Share of orders by channel, x: "day:month", series: channel, measure: orders, stack: percent }
+  - {
+      type: stacked,
+      title: Share of orders by channel,
+      x: "day:month",
+      series: channel,
+      measure: orders,
+      stack: percent,
+    }
   - { type: combo, title: Revenue and average order, x: "day:month", measure: revenue, measure2: average_order }
 
   - { type: text, body: "## Parts of a whole" }
@@ -60,7 +67,15 @@ tiles:
     stages: [1st, 5th, 10th, 25th]
     w: 4
   - { type: scatter, title: Regions by size, point: region, x_measure: customers, y_measure: revenue, w: 4 }
-  - { type: matrix, title: Customers by category, rows: category, cols: region, measure: customers, drill: orders, w: 6 }
+  - {
+      type: matrix,
+      title: Customers by category,
+      rows: category,
+      cols: region,
+      measure: customers,
+      drill: orders,
+      w: 6,
+    }
   - { type: heatmap, title: Average order by category, rows: category, cols: plan, measure: average_order, w: 6 }
 
   - { type: text, body: "## Detail" }
@@ -74,7 +89,14 @@ tiles:
     viewer: [sort, limit]
     drill: orders
     w: 7
-  - { type: drilldown, title: Revenue from category to channel, levels: [category, product, channel], measure: revenue, total: true, w: 5 }
+  - {
+      type: drilldown,
+      title: Revenue from category to channel,
+      levels: [category, product, channel],
+      measure: revenue,
+      total: true,
+      w: 5,
+    }
   - type: custom
     title: Best month
     reads: [orders]

@@ -66,7 +66,15 @@ tiles:
   - { type: stacked, title: ARR by plan, chart: area, x: "month:month", series: plan, measure: arr, w: 8 }
   - { type: donut, title: ARR by region, x: region, measure: arr, w: 4 }
 
-  - { type: chart, title: Net new ARR by month, dataset: movements, chart: bar, x: "month:month", measure: net_new, w: 8 }
+  - {
+      type: chart,
+      title: Net new ARR by month,
+      dataset: movements,
+      chart: bar,
+      x: "month:month",
+      measure: net_new,
+      w: 8,
+    }
   - { type: waterfall, title: What moved ARR, dataset: movements, x: movement, measure: net_new, w: 4 }
 
   - { type: table, title: Plans, group: plan, columns: [arr, share, subscribers, per_subscriber], w: 7 }
