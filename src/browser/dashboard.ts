@@ -173,8 +173,13 @@ export class Dashboard {
     if (!sameSelection(selection, this.page.selection)) this.go(selection, this.page.tileState);
   }
 
+  /** An object adds to the tile's state, as the control may have been drawn before the reader's last choice. */
   private setTileState(control: HTMLElement, json: string): void {
-    this.go(this.page.selection, { ...this.page.tileState, [tileIndexOf(control)]: JSON.parse(json) });
+    const { selection, tileState } = this.page;
+    const index = tileIndexOf(control);
+    const change = JSON.parse(json);
+    const state = change?.constructor === Object ? { ...Object(tileState[index]), ...change } : change;
+    this.go(selection, { ...tileState, [index]: state });
   }
 
   private go(selection: Selection, tileState: TileState): void {

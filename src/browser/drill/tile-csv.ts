@@ -47,5 +47,12 @@ export function saveTile(tile: HTMLElement): void {
   const lines = table ? linesOf(table) : [[csvField(title)], ...(figure ? [[fieldOf(figure)]] : [])];
   const scope = scopeOf(tile);
   if (scope) for (const [place, line] of lines.entries()) line.push(csvField(scope[place === 0 ? 0 : 1]));
-  saveCsv(new Blob([BYTE_ORDER_MARK, ...lines.map(csvLine)], { type: CSV_TYPE }), title);
+  // Away from the tile, a top 10 would pass for all there is.
+  const cut = /Showing the [^.]*\d/.exec(
+    Array.from(tile.querySelectorAll(".note"), (note) => note.textContent).join(" "),
+  );
+  saveCsv(
+    new Blob([BYTE_ORDER_MARK, ...lines.map(csvLine)], { type: CSV_TYPE }),
+    cut ? `${title}, ${cut[0].toLowerCase()}` : title,
+  );
 }

@@ -39,7 +39,7 @@ export function viewerControls(tile: ChartTile, page: PageContext): Html | undef
     choices: [Viewing[Key], string][],
   ): Html {
     const options = choices.map(([choice, text]) => {
-      const state = JSON.stringify({ ...viewing, [key]: choice === own ? undefined : choice });
+      const state = JSON.stringify({ [key]: choice === own ? null : choice });
       return html`<option value="${state}"${choice === (viewing[key] ?? own) && " selected"}>${text}</option>`;
     });
     return html`<label>${label}<select data-action="tile-state" data-name="${key}" aria-label="${label}">${options}</select></label>`;

@@ -13,7 +13,6 @@ export class TableViewer {
   readonly sort: string | undefined;
   readonly limit: number;
   private readonly limits: number[];
-  private readonly chosen: { sort?: string; limit?: number };
 
   constructor(
     private readonly tile: TableTile,
@@ -23,12 +22,12 @@ export class TableViewer {
     this.limits = this.allows("limit") ? [...new Set([...LIMITS, own])].sort((a, b) => a - b) : [];
     const columns = this.allows("sort") ? [...tile.by, ...tile.measures] : [];
     const state: { sort?: unknown; limit?: unknown } = stateOf(tile, page) ?? {};
-    this.chosen = {
+    const chosen = {
       sort: columns.flatMap((name) => [`${name}:asc`, `${name}:desc`]).find((sort) => sort === state.sort),
       limit: this.limits.find((limit) => limit === state.limit),
     };
-    this.sort = this.chosen.sort ?? tile.sort;
-    this.limit = this.chosen.limit ?? own;
+    this.sort = chosen.sort ?? tile.sort;
+    this.limit = chosen.limit ?? own;
   }
 
   /** For the heading of the column that the rows are in order of. */
@@ -42,12 +41,12 @@ export class TableViewer {
     if (!this.allows("sort")) return label;
     const [first, second] = this.tile.measures.includes(name) ? ["desc", "asc"] : ["asc", "desc"];
     const sort = `${name}:${this.sort === `${name}:${first}` ? second : first}`;
-    return stateButton({ ...this.chosen, sort }, label);
+    return stateButton({ sort }, label);
   }
 
   limitMenu(): Html | false {
     const option = (limit: number): Html =>
-      html`<option value="${JSON.stringify({ ...this.chosen, limit })}"${limit === this.limit && " selected"}>${formatCount(limit, this.page.view.locale)}</option>`;
+      html`<option value="${JSON.stringify({ limit })}"${limit === this.limit && " selected"}>${formatCount(limit, this.page.view.locale)}</option>`;
     return (
       this.allows("limit") &&
       html`<label class="row-limit">Rows <select data-action="tile-state" aria-label="Rows to show">${this.limits.map(option)}</select></label>`
