@@ -1,5 +1,6 @@
 import { gzipSync } from "node:zlib";
 import type { Filters } from "../src/shared/engine/query.ts";
+import { launchChromium } from "../test/support/chromium.ts";
 import { type Page, pagesOf } from "./cases.ts";
 import { checkAnswer } from "./check.ts";
 import { ask, download, type Reply } from "./dashboard.ts";
@@ -78,15 +79,19 @@ export async function measureRepeats(trial: Trial, link: string): Promise<void> 
   });
 }
 
-/** Counts every script that the page could load, lazily or not. */
+/** All that Chromium fetches to show the page and draw its charts. */
 export async function measureWeight(trial: Trial, link: string): Promise<void> {
-  const files = new Set([link]);
+  const browser = await launchChromium();
+  const bodies: Promise<Buffer>[] = [];
   const sizes: number[] = [];
-  for (const url of files) {
-    const text = await download(url);
-    sizes.push(gzipSync(text).length / 1000);
-    for (const [, path] of text.matchAll(/"((?:\.|\/assets)\/[\w.-]+\.(?:js|css))"/g))
-      files.add(new URL(path, url).href);
+  try {
+    const page = await browser.newPage();
+    page.on("response", (response) => bodies.push(response.body()));
+    await page.goto(link, { waitUntil: "networkidle" });
+    await page.locator(".drawn").first().waitFor();
+    for (const body of bodies) sizes.push(gzipSync(await body).length / 1000);
+  } finally {
+    await browser.close();
   }
   trial.record("Page weight, gzipped", {
     "HTML with the first figures, KB": sizes[0],
