@@ -3,7 +3,11 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
-    globalSetup: ["test/support/postgres-setup.ts", "test/support/file-script-setup.ts"],
+    globalSetup: [
+      "test/support/chromium-setup.ts",
+      "test/support/postgres-setup.ts",
+      "test/support/file-script-setup.ts",
+    ],
     setupFiles: ["test/support/node-setup.ts"],
     // Tests spend much of their time waiting for servers, so two files at once suit even two cores.
     maxWorkers: 2,
