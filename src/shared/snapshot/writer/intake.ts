@@ -55,9 +55,17 @@ export class Intake {
 
   async finish(): Promise<void> {
     if (this.chunkRows > 0) await this.spool.add(this.chunkRows, this.all);
-    // An open file holds a buffer, so the one that is open already goes first.
-    await this.fromSource[this.part - 1]?.finish();
+    await this.finishPart();
     for (const intake of this.ids) await intake.finish();
+  }
+
+  /** Lets go of what a part held before the next one takes memory: the values numbered here, or an open file. */
+  private async finishPart(): Promise<void> {
+    const done =
+      this.part === 0
+        ? this.ids.filter((intake) => !this.fromSource.includes(intake))
+        : [this.fromSource[this.part - 1]];
+    for (const intake of done) await intake.finish();
   }
 
   private partOf({ bytes, starts, ends, columns }: Batch, row: number): number {
@@ -101,7 +109,7 @@ export class Intake {
     const { bytes, starts, ends, columns } = batch;
     for (let row = from; row < batch.rows; row++) {
       const part = this.partOf(batch, row);
-      if (part !== this.part) await this.fromSource[this.part - 1]?.finish();
+      if (part !== this.part) await this.finishPart();
       this.part = part;
       const members = this.fromSource[part - 1].members();
       const rank = row * columns + this.all.length + 1;
