@@ -1,5 +1,5 @@
 import type { Page } from "playwright-core";
-import type { Filters } from "../src/shared/engine/query.ts";
+import type { Filters } from "../src/shared/model/query.ts";
 import { launchChromium } from "../test/support/chromium.ts";
 import type { Peer } from "./peer.ts";
 

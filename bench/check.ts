@@ -1,4 +1,4 @@
-import type { Filters, Query, Value } from "../src/shared/engine/query.ts";
+import type { Filters, Query, Value } from "../src/shared/model/query.ts";
 import type { Case } from "./cases.ts";
 import type { Rows } from "./duck.ts";
 import { MEASURES, OF_DOUBLES, STOCK } from "./measures.ts";

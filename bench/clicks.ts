@@ -1,4 +1,4 @@
-import type { Filters } from "../src/shared/engine/query.ts";
+import type { Filters } from "../src/shared/model/query.ts";
 
 /** What there is to click on. */
 export interface Choices {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Filters } from "../src/shared/engine/query.ts";
+import type { Filters } from "../src/shared/model/query.ts";
 import type { Problem } from "../src/shared/problems.ts";
 import type { Stack } from "../test/support/stack.ts";
 import { json, resent } from "./reader.ts";

@@ -1,5 +1,5 @@
 import { type DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
-import type { Value } from "../src/shared/engine/query.ts";
+import type { Value } from "../src/shared/model/query.ts";
 
 export type Rows = Record<string, Value>[];
 

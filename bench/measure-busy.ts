@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Result } from "../src/shared/engine/query.ts";
+import type { Result } from "../src/shared/model/query.ts";
 import { Dashboard } from "./dashboard.ts";
 import { workerMemory } from "./goals.ts";
 import { READERS } from "./measure-readers.ts";

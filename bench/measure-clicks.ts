@@ -1,4 +1,4 @@
-import type { Filters } from "../src/shared/engine/query.ts";
+import type { Filters } from "../src/shared/model/query.ts";
 import { NARROW } from "./cases.ts";
 import { timesAsFast } from "./goals.ts";
 import { FEATURE_PAGES, type Page, pagesOf } from "./pages.ts";

@@ -1,4 +1,4 @@
-import type { Filters } from "../src/shared/engine/query.ts";
+import type { Filters } from "../src/shared/model/query.ts";
 import { atMost } from "./goals.ts";
 import { pagesOf } from "./pages.ts";
 import { ask, download } from "./reader.ts";

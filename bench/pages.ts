@@ -1,4 +1,4 @@
-import type { Filters, Query } from "../src/shared/engine/query.ts";
+import type { Filters, Query } from "../src/shared/model/query.ts";
 import { type Case, WIDE } from "./cases.ts";
 import { ADDITIVE, AGGREGATES, HOLISTIC, STOCK } from "./measures.ts";
 

@@ -1,4 +1,4 @@
-import type { Filter, Filters, Query, Result } from "../src/shared/engine/query.ts";
+import type { Filter, Filters, Query, Result } from "../src/shared/model/query.ts";
 import type { Case } from "./cases.ts";
 import type { Choices } from "./clicks.ts";
 import type { Duck, Rows } from "./duck.ts";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { PageAnswer, PageQuery } from "../src/shared/engine/query.ts";
+import type { PageAnswer, PageQuery } from "../src/shared/model/query.ts";
 
 const CONNECTION_CLOSED = ["UND_ERR_SOCKET", "ECONNRESET"];
 const MOST_TRIES = 4;

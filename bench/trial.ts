@@ -1,4 +1,4 @@
-import type { Filters, Result } from "../src/shared/engine/query.ts";
+import type { Filters, Result } from "../src/shared/model/query.ts";
 import type { Case } from "./cases.ts";
 import { checkResult } from "./check.ts";
 import { Clicks } from "./clicks.ts";

@@ -1,4 +1,4 @@
-import type { PageAnswer, PageQuery } from "../shared/engine/query.ts";
+import type { PageAnswer, PageQuery } from "../shared/model/query.ts";
 import type { PageData, PageStatus } from "../shared/page/page-data.ts";
 import { readPageData } from "./dom.ts";
 

@@ -1,5 +1,5 @@
-import type { PassedCheck } from "../shared/compile/view.ts";
-import type { Value } from "../shared/engine/query.ts";
+import type { Value } from "../shared/model/query.ts";
+import type { PassedCheck } from "../shared/model/view.ts";
 import { activeFilters, announcement, dataAge, type Notice, notices } from "../shared/page/chrome.ts";
 import type { PageData, PageStatus } from "../shared/page/page-data.ts";
 import { showsFigures } from "../shared/tiles/figure-tile.ts";

@@ -1,6 +1,6 @@
-import { splitGrain } from "../shared/engine/calendar.ts";
-import type { PageQuery } from "../shared/engine/query.ts";
 import type { Island } from "../shared/island/island.ts";
+import { splitGrain } from "../shared/model/calendar.ts";
+import type { PageQuery } from "../shared/model/query.ts";
 import type { PageData } from "../shared/page/page-data.ts";
 import { fetchAnswer, fetchPageData, HttpError, type VersionedAnswer } from "./api.ts";
 

@@ -1,6 +1,6 @@
-import type { ValueKind, View } from "../shared/compile/view.ts";
-import { GRAINS } from "../shared/engine/query.ts";
-import { memberText } from "../shared/snapshot/members.ts";
+import { memberText } from "../shared/model/members.ts";
+import { GRAINS } from "../shared/model/query.ts";
+import type { ValueKind, View } from "../shared/model/view.ts";
 import { findField } from "../shared/tiles/fields.ts";
 import { lifted } from "../shared/tiles/query-filters.ts";
 import { type Choice, defaultSelection, type Selection, sameSelection, withChoice } from "../shared/tiles/selection.ts";

@@ -1,4 +1,4 @@
-import type { Query, Result } from "../shared/engine/query.ts";
+import type { Query, Result } from "../shared/model/query.ts";
 import { kindOf } from "../shared/tiles/kinds.ts";
 import { queriesByTile, resultsByTile } from "../shared/tiles/queries.ts";
 import type { PageContext } from "../shared/tiles/tile.ts";

@@ -1,4 +1,4 @@
-import type { Result, Value } from "../shared/engine/query.ts";
+import type { Result, Value } from "../shared/model/query.ts";
 import { hasPicture } from "../shared/tiles/figure-tile.ts";
 import { TILE_FAILED, tileBody } from "../shared/tiles/frame.ts";
 import type { PageContext } from "../shared/tiles/tile.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { compile } from "../../src/shared/compile/compile.ts";
-import { parseSpec } from "../../src/shared/spec/parse.ts";
+import { parseSpec } from "../../src/shared/compile/parse-spec.ts";
 import { PLANS, USAGE, usageSpec } from "./support.ts";
 
 function compiled(spec: object, delivery = "served") {

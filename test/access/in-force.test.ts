@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { pointerName } from "../../src/shared/access/access.ts";
-import { requireClosed, requireInForce } from "../../src/shared/publish/access-change.ts";
+import { requireClosed, requireInForce } from "../../src/shared/control/access-change.ts";
 import { FORMAT } from "../../src/shared/storage/format.ts";
 import { pointerKey } from "../../src/shared/storage/keys.ts";
 import { landedWorld, MINUTE, wanted } from "../runs/world.ts";

@@ -1,4 +1,4 @@
-import type { Query } from "../../src/shared/engine/query.ts";
+import type { Query } from "../../src/shared/model/query.ts";
 import { COLUMNS, LABELS, TIMEZONE } from "./records.ts";
 
 const AGGREGATES = "sum count min max avg count_distinct median percentile_cont percentile_disc stddev variance mode";

@@ -1,15 +1,15 @@
 import { compile } from "../../src/shared/compile/compile.ts";
+import { parseSpec } from "../../src/shared/compile/parse-spec.ts";
 import { answer } from "../../src/shared/engine/answer.ts";
-import { FULL_ACCESS } from "../../src/shared/engine/query.ts";
 import { parsePageQuery } from "../../src/shared/engine/query-schema.ts";
 import { ScanQueue } from "../../src/shared/engine/scan-queue.ts";
 import { free } from "../../src/shared/free.ts";
+import { FULL_ACCESS } from "../../src/shared/model/query.ts";
 import { captureSnapshot } from "../../src/shared/snapshot/capture.ts";
 import { memorySink } from "../../src/shared/snapshot/memory-sink.ts";
 import { openSnapshot } from "../../src/shared/snapshot/snapshot.ts";
 import { SIZES } from "../../src/shared/snapshot/writer/sizes.ts";
 import { openPostgres } from "../../src/shared/sources/postgres/postgres.ts";
-import { parseSpec } from "../../src/shared/spec/parse.ts";
 import { factsOf } from "../lineage/support.ts";
 
 const timeoutMs = 60_000;

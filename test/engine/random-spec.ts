@@ -1,5 +1,5 @@
-import { AGGREGATES } from "../../src/shared/compile/view.ts";
-import { bucketStart } from "../../src/shared/engine/calendar.ts";
+import { bucketStart } from "../../src/shared/model/calendar.ts";
+import { AGGREGATES } from "../../src/shared/model/view.ts";
 import { COMPOSABLE } from "./oracle.ts";
 import { COLUMNS } from "./random-table.ts";
 

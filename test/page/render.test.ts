@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { MAX_LIMIT } from "../../src/shared/engine/budgets.ts";
+import { MAX_LIMIT } from "../../src/shared/model/query.ts";
 import { renderPage } from "../../src/shared/page/render.ts";
 import { chartData } from "../../src/shared/tiles/plots/chart-data.ts";
 import { chartQueries } from "../../src/shared/tiles/plots/queries.ts";

@@ -1,4 +1,4 @@
-import type { MeasureView, Tile, View } from "../../src/shared/compile/view.ts";
+import type { MeasureView, Tile, View } from "../../src/shared/model/view.ts";
 
 function measure(key, agg, unit?): MeasureView {
   return { key, label: key, kind: "number", unit, formula: { op: "aggregate", agg, column: "amount" } };

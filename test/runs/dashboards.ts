@@ -1,5 +1,5 @@
 import { expect, vi } from "vitest";
-import type { PageQuery } from "../../src/shared/engine/query.ts";
+import type { PageQuery } from "../../src/shared/model/query.ts";
 import type { Run } from "../../src/shared/runs/dashboard-api.ts";
 import type { Stack } from "../support/stack.ts";
 

@@ -1,3 +1,4 @@
+import type { Pointer } from "../../src/shared/access/pointer.ts";
 import type { Attempt, Captured, Outcome } from "../../src/shared/runs/attempt-api.ts";
 import { Coordinator } from "../../src/shared/runs/coordinator.ts";
 import type { Wanted } from "../../src/shared/runs/dashboard-api.ts";
@@ -5,7 +6,6 @@ import type { Effects } from "../../src/shared/runs/effects.ts";
 import type { NoticeBody } from "../../src/shared/runs/notice-body.ts";
 import type { State } from "../../src/shared/runs/state.ts";
 import { revisionPrefix, snapshotPrefix } from "../../src/shared/storage/keys.ts";
-import type { Pointer } from "../../src/shared/storage/pointer.ts";
 
 export const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;

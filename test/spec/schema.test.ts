@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { parseSpec } from "../../src/shared/spec/parse.ts";
+import { parseSpec } from "../../src/shared/compile/parse-spec.ts";
 import { cronLine } from "../../src/shared/spec/schedule.ts";
 import { specSchema } from "../../src/shared/spec/schema.ts";
 import { check, compiled, problemsOf, specWith } from "./support.ts";

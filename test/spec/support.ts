@@ -1,8 +1,8 @@
 import { stringify } from "yaml";
 import { compile } from "../../src/shared/compile/compile.ts";
 import type { Delivery } from "../../src/shared/compile/delivery.ts";
+import { parseSpec } from "../../src/shared/compile/parse-spec.ts";
 import type { ResultColumn } from "../../src/shared/sources/source.ts";
-import { parseSpec } from "../../src/shared/spec/parse.ts";
 
 export const COLUMNS = (
   [

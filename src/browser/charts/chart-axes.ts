@@ -1,6 +1,6 @@
 import type { GridComponentOption, XAXisComponentOption } from "echarts";
-import type { Unit } from "../../shared/compile/view.ts";
-import type { Value } from "../../shared/engine/query.ts";
+import type { Value } from "../../shared/model/query.ts";
+import type { Unit } from "../../shared/model/view.ts";
 import { isCount } from "../../shared/tiles/fields.ts";
 import { formatNumber, formatTick } from "../../shared/tiles/format-number.ts";
 import type { ChartData, Series } from "../../shared/tiles/plots/chart-data.ts";

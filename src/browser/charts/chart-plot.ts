@@ -1,4 +1,4 @@
-import type { ChartTile } from "../../shared/compile/plot-view.ts";
+import type { ChartTile } from "../../shared/model/plot-view.ts";
 import { chartData } from "../../shared/tiles/plots/chart-data.ts";
 import { asViewed } from "../../shared/tiles/plots/chart-viewer.ts";
 import { categoryAxis, grids, valueAxis } from "./chart-axes.ts";

@@ -1,5 +1,5 @@
-import type { ComboTile } from "../../shared/compile/plot-view.ts";
-import type { Unit } from "../../shared/compile/view.ts";
+import type { ComboTile } from "../../shared/model/plot-view.ts";
+import type { Unit } from "../../shared/model/view.ts";
 import { isInHundredths } from "../../shared/tiles/format-number.ts";
 import { type ChartData, chartData, type Series, unitOf } from "../../shared/tiles/plots/chart-data.ts";
 import { categoryAxis, grids, VALUE_AXIS_PX, valueAxis } from "./chart-axes.ts";

@@ -1,4 +1,4 @@
-import type { FunnelTile } from "../../shared/compile/plot-view.ts";
+import type { FunnelTile } from "../../shared/model/plot-view.ts";
 import { NO_FIGURE } from "../../shared/tiles/format.ts";
 import { funnelData } from "../../shared/tiles/plots/funnel.ts";
 import { barLabeller, CHARACTER_PX, categoryAxis, FONT_PX, rowLabelPx } from "./chart-axes.ts";

@@ -1,4 +1,4 @@
-import type { PartsTile } from "../../shared/compile/plot-view.ts";
+import type { PartsTile } from "../../shared/model/plot-view.ts";
 import { partsData } from "../../shared/tiles/plots/parts.ts";
 import { NOT_SHOWN } from "../../shared/tiles/plots/shares.ts";
 import { barLabeller, FONT_PX } from "./chart-axes.ts";

@@ -1,6 +1,6 @@
 import type { EChartsCoreOption, EChartsType } from "echarts/core";
-import type { Tile } from "../../shared/compile/view.ts";
-import type { Result } from "../../shared/engine/query.ts";
+import type { Result } from "../../shared/model/query.ts";
+import type { Tile } from "../../shared/model/view.ts";
 import type { Category, Series } from "../../shared/tiles/plots/chart-data.ts";
 import type { PageContext } from "../../shared/tiles/tile.ts";
 import type { Paint } from "./paint.ts";

@@ -1,6 +1,6 @@
 import type { EChartsType } from "echarts/core";
-import type { MemberTile } from "../../shared/compile/plot-view.ts";
-import type { Value } from "../../shared/engine/query.ts";
+import type { MemberTile } from "../../shared/model/plot-view.ts";
+import type { Value } from "../../shared/model/query.ts";
 import type { ChartData } from "../../shared/tiles/plots/chart-data.ts";
 import { membersAt } from "../../shared/tiles/plots/values-table.ts";
 import type { Hit, Mark } from "./plot.ts";

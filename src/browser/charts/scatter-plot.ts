@@ -1,4 +1,4 @@
-import type { ScatterTile } from "../../shared/compile/plot-view.ts";
+import type { ScatterTile } from "../../shared/model/plot-view.ts";
 import { scatterData } from "../../shared/tiles/plots/scatter.ts";
 import { FONT_PX, valueAxis } from "./chart-axes.ts";
 import { opacityOf, positions, STILL } from "./marks.ts";

@@ -1,5 +1,5 @@
-import type { StackedTile } from "../../shared/compile/plot-view.ts";
-import type { Value } from "../../shared/engine/query.ts";
+import type { StackedTile } from "../../shared/model/plot-view.ts";
+import type { Value } from "../../shared/model/query.ts";
 import { NOT_SHOWN, shareFigure, shareOf } from "../../shared/tiles/plots/shares.ts";
 import { type StackedData, stackedData } from "../../shared/tiles/plots/stacked.ts";
 import { categoryAxis, grids, type Layout, valueAxis } from "./chart-axes.ts";

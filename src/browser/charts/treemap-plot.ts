@@ -1,5 +1,5 @@
 import type { LabelLayoutOptionCallbackParams } from "echarts";
-import type { PartsTile } from "../../shared/compile/plot-view.ts";
+import type { PartsTile } from "../../shared/model/plot-view.ts";
 import { partsData } from "../../shared/tiles/plots/parts.ts";
 import { barLabeller, FONT_PX } from "./chart-axes.ts";
 import { opacityOf, positions, STILL } from "./marks.ts";

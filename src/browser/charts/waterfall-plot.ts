@@ -1,4 +1,4 @@
-import type { PartsTile } from "../../shared/compile/plot-view.ts";
+import type { PartsTile } from "../../shared/model/plot-view.ts";
 import { STEPS, waterfallData } from "../../shared/tiles/plots/waterfall.ts";
 import { barLabeller, categoryAxis, FONT_PX, grids, valueAxis } from "./chart-axes.ts";
 import { BAR_SIZES, LABELLED_COLUMN_PX, opacityOf, positions, STILL } from "./marks.ts";

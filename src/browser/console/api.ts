@@ -1,5 +1,5 @@
+import { entityTag } from "../../shared/control/precondition.ts";
 import { Refusal, refusal } from "../../shared/problems.ts";
-import { entityTag } from "../../shared/publish/precondition.ts";
 import { currentToken, signOut } from "./session.ts";
 
 interface CallOptions {

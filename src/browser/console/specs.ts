@@ -1,5 +1,5 @@
+import { parseIfMatch } from "../../shared/control/precondition.ts";
 import { refusal } from "../../shared/problems.ts";
-import { parseIfMatch } from "../../shared/publish/precondition.ts";
 import type { DashboardSummary, Report } from "../../shared/publish/report.ts";
 import { SLUG_PATTERN, SLUG_RULE } from "../../shared/spec/slug.ts";
 import { call, path, request, unlessMissing } from "./api.ts";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { TokenSummary } from "../../shared/publish/summaries.ts";
+import type { TokenSummary } from "../../shared/operations/summaries.ts";
 import { call, path } from "./api.ts";
 import { useGet } from "./hooks.ts";
 import { AskButton } from "./parts/dialog.tsx";

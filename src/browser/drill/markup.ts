@@ -1,7 +1,7 @@
 import { html } from "hono/html";
 import { humanise } from "../../shared/compile/labels.ts";
-import type { DatasetView, ValueKind } from "../../shared/compile/view.ts";
-import type { Value } from "../../shared/engine/query.ts";
+import type { Value } from "../../shared/model/query.ts";
+import type { DatasetView, ValueKind } from "../../shared/model/view.ts";
 import type { RowsResult } from "../../shared/rows/query.ts";
 import { EMPTY_MEMBER, NULL_MEMBER } from "../../shared/tiles/format.ts";
 import { ariaSort, notes } from "../../shared/tiles/markup.ts";

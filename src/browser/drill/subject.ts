@@ -1,6 +1,6 @@
-import { type AggregateTerm, termsOf } from "../../shared/compile/view.ts";
-import { splitGrain } from "../../shared/engine/calendar.ts";
-import type { Filters } from "../../shared/engine/query.ts";
+import { splitGrain } from "../../shared/model/calendar.ts";
+import type { Filters } from "../../shared/model/query.ts";
+import { type AggregateTerm, termsOf } from "../../shared/model/view.ts";
 import type { RowsQuery } from "../../shared/rows/query.ts";
 import { measuresAsked } from "../../shared/tiles/asked.ts";
 import type { Members } from "../../shared/tiles/drill-markup.ts";

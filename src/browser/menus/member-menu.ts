@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import type { Result, Value } from "../../shared/engine/query.ts";
+import type { Result, Value } from "../../shared/model/query.ts";
 import { fieldOf } from "../../shared/tiles/fields.ts";
 import { memberFormatter } from "../../shared/tiles/format.ts";
 import { cutNote } from "../../shared/tiles/markup.ts";

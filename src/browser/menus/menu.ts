@@ -1,5 +1,5 @@
-import type { FilterTile } from "../../shared/compile/view.ts";
-import type { PageAnswer, PageQuery } from "../../shared/engine/query.ts";
+import type { PageAnswer, PageQuery } from "../../shared/model/query.ts";
+import type { FilterTile } from "../../shared/model/view.ts";
 import type { Selection } from "../../shared/tiles/selection.ts";
 import type { PageContext } from "../../shared/tiles/tile.ts";
 

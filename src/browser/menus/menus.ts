@@ -1,4 +1,4 @@
-import type { FilterTile } from "../../shared/compile/view.ts";
+import type { FilterTile } from "../../shared/model/view.ts";
 import { actionOf, find, tileSection } from "../dom.ts";
 import { memberMenu } from "./member-menu.ts";
 import type { MenuHost } from "./menu.ts";

@@ -1,6 +1,6 @@
 import { html } from "hono/html";
-import type { FilterTile, RelativeWindow } from "../../shared/compile/view.ts";
-import { GRAINS } from "../../shared/engine/query.ts";
+import { GRAINS } from "../../shared/model/query.ts";
+import type { FilterTile, RelativeWindow } from "../../shared/model/view.ts";
 import { type Field, fieldOf } from "../../shared/tiles/fields.ts";
 import { windowLabel } from "../../shared/tiles/filter.ts";
 import { type Choice, dayRange, entryOf, isWindow, sameSelection, withChoice } from "../../shared/tiles/selection.ts";

@@ -1,4 +1,4 @@
-import type { PageQuery } from "../../shared/engine/query.ts";
+import type { PageQuery } from "../../shared/model/query.ts";
 import type { Selection } from "../../shared/tiles/selection.ts";
 import type { PageContext } from "../../shared/tiles/tile.ts";
 import type { VersionedAnswer } from "../api.ts";

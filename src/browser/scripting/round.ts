@@ -1,4 +1,4 @@
-import type { Filters, Query, Result } from "../../shared/engine/query.ts";
+import type { Filters, Query, Result } from "../../shared/model/query.ts";
 import { blamesAQuery } from "../api.ts";
 import type { ScriptHost } from "./host.ts";
 

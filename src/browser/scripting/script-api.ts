@@ -1,5 +1,5 @@
-import type { CustomTile } from "../../shared/compile/view.ts";
-import type { Filters, Query, Result, Value } from "../../shared/engine/query.ts";
+import type { Filters, Query, Result, Value } from "../../shared/model/query.ts";
+import type { CustomTile } from "../../shared/model/view.ts";
 import { explorable } from "../../shared/page/explore.ts";
 import { datasetOf, findField } from "../../shared/tiles/fields.ts";
 import { figureFormatter, memberFormatter } from "../../shared/tiles/format.ts";

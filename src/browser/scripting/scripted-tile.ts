@@ -1,6 +1,6 @@
 import { html } from "hono/html";
-import type { CustomTile } from "../../shared/compile/view.ts";
-import type { Query, Result } from "../../shared/engine/query.ts";
+import type { Query, Result } from "../../shared/model/query.ts";
+import type { CustomTile } from "../../shared/model/view.ts";
 import { resultCaveats } from "../../shared/tiles/caveats.ts";
 import { TILE_FAILED } from "../../shared/tiles/frame.ts";
 import { notes } from "../../shared/tiles/markup.ts";

@@ -1,5 +1,5 @@
+import { runBefore } from "../../shared/operations/waiting.ts";
 import type { DashboardSummary, Report } from "../../shared/publish/report.ts";
-import { runBefore } from "../../shared/publish/waiting.ts";
 import type { Client } from "./client.ts";
 import { describeRun, runProblemLines } from "./describe.ts";
 import { Failure } from "./failure.ts";

@@ -1,10 +1,10 @@
 import { createReadStream } from "node:fs";
 import { parse } from "node:path";
 import { buffer } from "node:stream/consumers";
+import { valueAt } from "../../shared/json-pointer.ts";
 import type { SpecFile } from "../../shared/problem-lines.ts";
 import { type Problem, Refusal, refusal } from "../../shared/problems.ts";
 import { readDocument } from "../../shared/spec/document.ts";
-import { valueAt } from "../../shared/spec/pointer.ts";
 import { SLUG_PATTERN, SLUG_RULE } from "../../shared/spec/slug.ts";
 import { refusedHere } from "./api.ts";
 import { unreadable, wrongCall } from "./failure.ts";

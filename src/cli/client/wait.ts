@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { pauses } from "../../shared/publish/waiting.ts";
+import { pauses } from "../../shared/operations/waiting.ts";
 import type { Run } from "../../shared/runs/dashboard-api.ts";
 import { ApiRefusal, NoAnswer } from "./api.ts";
 import { describeRun } from "./describe.ts";

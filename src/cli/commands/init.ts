@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { readdir, readFile, writeFile } from "node:fs/promises";
 import { join, parse, relative } from "node:path";
+import { entityTag } from "../../shared/control/precondition.ts";
 import type { Draft } from "../../shared/draft/answer.ts";
 import { freeName } from "../../shared/draft/names.ts";
 import { schemaLine } from "../../shared/draft/spec-text.ts";
-import { entityTag } from "../../shared/publish/precondition.ts";
 import type { DashboardSummary } from "../../shared/publish/report.ts";
 import type { ListedUpload } from "../../shared/uploads/answers.ts";
 import { tableNameFor } from "../../shared/uploads/table-name.ts";

@@ -1,4 +1,4 @@
-import type { Recovery } from "../../shared/publish/summaries.ts";
+import type { Recovery } from "../../shared/operations/summaries.ts";
 import type { Client } from "../client/client.ts";
 import { wrongCall } from "../client/failure.ts";
 

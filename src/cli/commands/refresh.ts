@@ -1,4 +1,4 @@
-import { isOpen } from "../../shared/publish/waiting.ts";
+import { isOpen } from "../../shared/operations/waiting.ts";
 import type { Run } from "../../shared/runs/dashboard-api.ts";
 import type { Client } from "../client/client.ts";
 import { describeRun, runProblemLines } from "../client/describe.ts";

@@ -1,4 +1,4 @@
-import type { TokenSummary } from "../../shared/publish/summaries.ts";
+import type { TokenSummary } from "../../shared/operations/summaries.ts";
 import type { Client } from "../client/client.ts";
 import { aligned, describeTime } from "../client/describe.ts";
 

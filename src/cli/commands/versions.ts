@@ -1,6 +1,6 @@
+import type { VersionSummary } from "../../shared/operations/summaries.ts";
 import { problemLines } from "../../shared/problem-lines.ts";
 import type { Report } from "../../shared/publish/report.ts";
-import type { VersionSummary } from "../../shared/publish/summaries.ts";
 import type { Client } from "../client/client.ts";
 import { aligned, describeTime } from "../client/describe.ts";
 import { waitUntilLive } from "../client/live.ts";

@@ -1,5 +1,5 @@
 import { Option } from "commander";
-import { TOKEN_SCOPES } from "../../shared/publish/scopes.ts";
+import { TOKEN_SCOPES } from "../../shared/control/scopes.ts";
 import { link, viewerToken } from "../commands/links.ts";
 import { createToken, createWorkspace, listTokens, revokeToken } from "../commands/tokens.ts";
 import { type Definer, wholeNumber } from "./define.ts";

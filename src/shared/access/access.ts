@@ -1,8 +1,8 @@
 import { decodeBase64 } from "hono/utils/encode";
 import { base64url } from "jose";
-import { type Exposure, exposuresOf } from "../compile/exposure.ts";
-import type { Extract } from "../compile/extract.ts";
-import type { View } from "../compile/view.ts";
+import { type Exposure, exposuresOf } from "../model/exposure.ts";
+import type { Extract } from "../model/extract.ts";
+import type { View } from "../model/view.ts";
 import { sha256 } from "../secrets.ts";
 import { type Rules, rulesOf } from "./rules.ts";
 

@@ -1,9 +1,9 @@
-import type { View } from "../compile/view.ts";
-import { FULL_ACCESS, type Grant } from "../engine/query.ts";
+import { FULL_ACCESS, type Grant } from "../model/query.ts";
+import type { View } from "../model/view.ts";
 import { type Refusal, refusal } from "../problems.ts";
-import type { Pointer } from "../storage/pointer.ts";
 import { pointerName } from "./access.ts";
 import { canEnforce, fits, missingFilters } from "./fit.ts";
+import type { Pointer } from "./pointer.ts";
 import { claimedPointer, verifyViewerToken } from "./viewer-token.ts";
 
 const LINK_PATTERN = /^[\w-]{1,200}$/;

@@ -1,6 +1,6 @@
-import type { DatasetView, View } from "../compile/view.ts";
 import { checkDeclared, conditionsOf, hasDimension } from "../engine/plan.ts";
-import type { Filters } from "../engine/query.ts";
+import type { Filters } from "../model/query.ts";
+import type { DatasetView, View } from "../model/view.ts";
 import { type Problem, Refusal } from "../problems.ts";
 import { type Rules, requiredDimensions, rowFilterOf, rulesOf } from "./rules.ts";
 import type { Claims, Miss } from "./viewer-token.ts";

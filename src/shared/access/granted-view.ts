@@ -1,5 +1,5 @@
-import { type DatasetView, type Formula, type Tile, termsOf, type View } from "../compile/view.ts";
-import type { Filter, Filters, Grant, Query, Result, Value } from "../engine/query.ts";
+import type { Filter, Filters, Grant, Query, Result, Value } from "../model/query.ts";
+import { type DatasetView, type Formula, type Tile, termsOf, type View } from "../model/view.ts";
 import { entryOf, isWindow, sameMember } from "../tiles/selection.ts";
 
 /** Those of a dimension's members that the reader's rows hold. */

@@ -1,4 +1,4 @@
-import type { View } from "../compile/view.ts";
+import type { View } from "../model/view.ts";
 
 /** What one version asks of its readers. */
 export interface Rules {

@@ -1,5 +1,5 @@
 import { base64url, compactVerify, decodeJwt, SignJWT } from "jose";
-import type { Filters } from "../engine/query.ts";
+import type { Filters } from "../model/query.ts";
 
 /** Half of what Cloudflare takes for an address, which leaves the rest for a query. */
 export const MAX_TOKEN_CHARACTERS = 8000;

@@ -1,5 +1,5 @@
-import { addBuckets, bucketStart } from "../engine/calendar.ts";
-import type { AgeCheck, Verdict } from "./check.ts";
+import { addBuckets, bucketStart } from "../model/calendar.ts";
+import type { AgeCheck, Verdict } from "../model/check.ts";
 
 const HOUR_MS = 3_600_000;
 const DAY_LENGTH = "YYYY-MM-DD".length;

@@ -1,9 +1,9 @@
-import type { Extract } from "../compile/extract.ts";
-import type { Aggregate, Formula, View } from "../compile/view.ts";
 import { answer } from "../engine/answer.ts";
-import { FULL_ACCESS, type Value } from "../engine/query.ts";
 import { ScanQueue } from "../engine/scan-queue.ts";
-import { type Decimal, multiply, parseDecimal, subtract } from "../snapshot/decimal.ts";
+import { type Decimal, multiply, parseDecimal, subtract } from "../model/decimal.ts";
+import type { Extract } from "../model/extract.ts";
+import { FULL_ACCESS, type Value } from "../model/query.ts";
+import type { Aggregate, Formula, View } from "../model/view.ts";
 import type { Snapshot } from "../snapshot/snapshot.ts";
 
 /** Less than a reader's scans get: the capture's garbage may not have been collected yet. */

@@ -1,4 +1,4 @@
-import type { Value } from "../engine/query.ts";
+import type { Value } from "../model/query.ts";
 import { utf8 } from "../parquet/page.ts";
 import { Refusal } from "../problems.ts";
 import type { Files, Sink } from "../snapshot/store.ts";

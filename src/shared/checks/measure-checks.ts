@@ -1,5 +1,5 @@
-import { type Decimal, decimalText, subtract, toDouble } from "../snapshot/decimal.ts";
-import type { MeasureCheck, Verdict } from "./check.ts";
+import type { MeasureCheck, Verdict } from "../model/check.ts";
+import { type Decimal, decimalText, subtract, toDouble } from "../model/decimal.ts";
 import { isNear, type Total, toDecimal } from "./figures.ts";
 
 /** What a measure is compared with: the number of `equals_sql`, or for `max_change` its last landed value. */

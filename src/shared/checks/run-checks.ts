@@ -1,8 +1,15 @@
-import type { Extract } from "../compile/extract.ts";
-import type { View } from "../compile/view.ts";
+import {
+  type AgeCheck,
+  type Check,
+  type CheckResults,
+  checkPath,
+  type MeasureCheck,
+  type Verdict,
+} from "../model/check.ts";
+import type { Extract } from "../model/extract.ts";
+import type { View } from "../model/view.ts";
 import type { Snapshot } from "../snapshot/snapshot.ts";
 import { judgeAge } from "./age-check.ts";
-import { type AgeCheck, type Check, type CheckResults, checkPath, type MeasureCheck, type Verdict } from "./check.ts";
 import { isWhole, readTotals, type Total } from "./figures.ts";
 import type { LandedValue } from "./landed-values.ts";
 import { judgeMeasure, type Reference } from "./measure-checks.ts";

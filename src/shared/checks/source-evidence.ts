@@ -1,10 +1,10 @@
-import type { Extract } from "../compile/extract.ts";
 import type { Obligation } from "../joins/obligation.ts";
 import { settleJoins } from "../joins/probe.ts";
+import { type Check, checkPath } from "../model/check.ts";
+import type { Extract } from "../model/extract.ts";
 import { type Problem, Refusal, refusal } from "../problems.ts";
 import { readRows } from "../sources/read-rows.ts";
 import type { Limits, Source } from "../sources/source.ts";
-import { type Check, checkPath } from "./check.ts";
 import type { Reference } from "./measure-checks.ts";
 
 /** What the checks and joins needed to ask the source. */

@@ -1,4 +1,4 @@
-import type { View } from "../compile/view.ts";
+import type { View } from "../model/view.ts";
 import type { Problem } from "../problems.ts";
 import type { Manifest } from "../snapshot/manifest.ts";
 

@@ -1,6 +1,7 @@
-import type { Extract } from "../compile/extract.ts";
-import type { View } from "../compile/view.ts";
 import type { Obligation } from "../joins/obligation.ts";
+import type { CheckResults } from "../model/check.ts";
+import type { Extract } from "../model/extract.ts";
+import type { View } from "../model/view.ts";
 import type { Problem } from "../problems.ts";
 import { type CaptureOptions, captureSnapshot } from "../snapshot/capture.ts";
 import type { Manifest } from "../snapshot/manifest.ts";
@@ -8,7 +9,6 @@ import { memberWarnings } from "../snapshot/member-warnings.ts";
 import { openSnapshot, type Snapshot } from "../snapshot/snapshot.ts";
 import type { Files, Sink } from "../snapshot/store.ts";
 import type { Source } from "../sources/source.ts";
-import type { CheckResults } from "./check.ts";
 import { readLandedValues, writeLandedValues } from "./landed-values.ts";
 import { type DatasetResults, runChecks } from "./run-checks.ts";
 import { type Evidence, gatherEvidence } from "./source-evidence.ts";

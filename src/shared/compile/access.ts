@@ -1,8 +1,8 @@
+import type { DatasetView, View } from "../model/view.ts";
 import type { DatasetSpec } from "../spec/dataset-schema.ts";
 import type { Spec } from "../spec/schema.ts";
-import { quote, suggest } from "../spec/suggest.ts";
+import { quote, suggest } from "../suggest.ts";
 import type { Findings } from "./findings.ts";
-import type { DatasetView, View } from "./view.ts";
 
 function rowFilterOf({ row_filter, shared, dimensions }: DatasetSpec, here: Findings): string[] | undefined {
   if (row_filter === undefined) return undefined;

@@ -1,13 +1,14 @@
-import type { Filters } from "../engine/query.ts";
+import { KIND_OF } from "../model/column-type.ts";
+import type { Filters } from "../model/query.ts";
+import type { Aggregate, AggregateTerm, ValueKind } from "../model/view.ts";
 import { castToNumber } from "../sources/casts.ts";
 import type { MeasureSpec } from "../spec/dataset-schema.ts";
-import { quote } from "../spec/suggest.ts";
-import { type Column, findColumn, KIND_OF } from "./columns.ts";
+import { quote } from "../suggest.ts";
+import { type Column, findColumn } from "./columns.ts";
 import { toFilter } from "./conditions.ts";
 import type { Findings } from "./findings.ts";
 import { addsUpCounts, type Measurable } from "./reading/counts.ts";
 import { findDimension, type Scope } from "./scope.ts";
-import type { Aggregate, AggregateTerm, ValueKind } from "./view.ts";
 
 export interface CompiledAggregate {
   term: AggregateTerm;

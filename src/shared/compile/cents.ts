@@ -1,5 +1,5 @@
+import { type Formula, isCountTerm, type MeasureView } from "../model/view.ts";
 import type { Findings } from "./findings.ts";
-import { type Formula, isCountTerm, type MeasureView } from "./view.ts";
 
 /** Refuses a ratio or formula over cents that would be shown as whole units, and so a hundred times too large. */
 export function checkCents(measures: MeasureView[], atMeasures: Findings): void {

@@ -1,8 +1,8 @@
-import type { AgeCheck, Check } from "../checks/check.ts";
+import type { AgeCheck, Check } from "../model/check.ts";
+import { type DatasetView, type MeasureView, termsOf } from "../model/view.ts";
 import type { DatasetSpec } from "../spec/dataset-schema.ts";
-import { quote, suggest } from "../spec/suggest.ts";
+import { quote, suggest } from "../suggest.ts";
 import type { Findings } from "./findings.ts";
-import { type DatasetView, type MeasureView, termsOf } from "./view.ts";
 
 type CheckSpec = NonNullable<DatasetSpec["checks"]>[number];
 

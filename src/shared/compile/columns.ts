@@ -1,25 +1,14 @@
+import type { ColumnType } from "../model/column-type.ts";
+import type { Aggregate } from "../model/view.ts";
 import { castToCarry, inSql, withoutCollation } from "../sources/casts.ts";
-import type { ColumnType } from "../sources/dialect.ts";
 import type { ResultColumn } from "../sources/source.ts";
-import { quote, suggest } from "../spec/suggest.ts";
+import { quote, suggest } from "../suggest.ts";
 import type { Findings } from "./findings.ts";
-import type { Aggregate, ValueKind } from "./view.ts";
 
 export type Column = ResultColumn & { type: ColumnType };
 
 /** A statement's result columns; undefined if it failed, and then nothing is said about them. */
 export type Columns = ResultColumn[] | undefined;
-
-/** A timestamp that is not read as a day is carried as text. */
-export const KIND_OF: Record<ColumnType, ValueKind> = {
-  text: "text",
-  boolean: "boolean",
-  decimal: "number",
-  double: "number",
-  date: "date",
-  timestamp: "text",
-  timestamptz: "text",
-};
 
 export function columnsNamed(columns: Columns, name: string): ResultColumn[] {
   return (columns ?? []).filter((column) => column.name.toLowerCase() === name.toLowerCase());

@@ -1,4 +1,7 @@
 import type { StatementFacts } from "../lineage/facts.ts";
+import { exposuresOf } from "../model/exposure.ts";
+import type { Extract } from "../model/extract.ts";
+import type { View } from "../model/view.ts";
 import type { Problem } from "../problems.ts";
 import type { Dialect } from "../sources/dialect.ts";
 import type { ResultColumn } from "../sources/source.ts";
@@ -6,8 +9,6 @@ import type { Spec } from "../spec/schema.ts";
 import { withAccess } from "./access.ts";
 import { compileDataset } from "./dataset.ts";
 import { checkDelivery, type Delivery } from "./delivery.ts";
-import { exposuresOf } from "./exposure.ts";
-import type { Extract } from "./extract.ts";
 import { Findings } from "./findings.ts";
 import { materialise } from "./modes/materialise.ts";
 import type { Mode } from "./modes/shipping.ts";
@@ -16,7 +17,6 @@ import { checkStockUse } from "./stocks.ts";
 import { compileLook } from "./tiles/custom.ts";
 import { checkDrills } from "./tiles/drill.ts";
 import { compileTiles } from "./tiles/tiles.ts";
-import type { View } from "./view.ts";
 
 export interface SourceFacts {
   /** Each dataset's result columns; undefined where its statement failed or was not run. */

@@ -1,4 +1,4 @@
-import type { Aggregate, LatticeCell } from "./view.ts";
+import type { Aggregate, LatticeCell } from "../model/view.ts";
 
 /** How the figures for parts make the figure for the whole, where they do. */
 export const COMBINED_BY: Partial<Record<Aggregate, LatticeCell["combine"]>> = {

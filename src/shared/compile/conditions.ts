@@ -1,10 +1,10 @@
-import { bucketStart } from "../engine/calendar.ts";
-import type { Filter, Value } from "../engine/query.ts";
-import { compareMembers, memberText, memberValue } from "../snapshot/members.ts";
-import { quote } from "../spec/suggest.ts";
+import { bucketStart } from "../model/calendar.ts";
+import { compareMembers, memberText, memberValue } from "../model/members.ts";
+import type { Filter, Value } from "../model/query.ts";
+import type { ValueKind } from "../model/view.ts";
+import { quote } from "../suggest.ts";
 import type { Findings } from "./findings.ts";
 import type { DimensionUse } from "./scope.ts";
-import type { ValueKind } from "./view.ts";
 
 const MEMBERS_ARE: Record<ValueKind, string> = {
   text: "text",

@@ -1,18 +1,18 @@
 import type { StatementFacts } from "../lineage/facts.ts";
+import type { Extract, ExtractColumn, ExtractDimension } from "../model/extract.ts";
+import type { DatasetView, MeasureView, View } from "../model/view.ts";
 import type { DatasetSpec } from "../spec/dataset-schema.ts";
-import { quote } from "../spec/suggest.ts";
+import { quote } from "../suggest.ts";
 import { type CompiledAggregate, compileAggregate } from "./aggregates.ts";
 import { checkCents } from "./cents.ts";
 import { type Column, type Columns, checkComparison, findColumn } from "./columns.ts";
 import { formulaWriter } from "./derived.ts";
 import { type CompiledDimension, compileDimension } from "./dimensions.ts";
-import type { Extract, ExtractColumn, ExtractDimension } from "./extract.ts";
 import type { Findings } from "./findings.ts";
 import { humanise } from "./labels.ts";
 import type { Scope } from "./scope.ts";
 import { stockOf } from "./stocks.ts";
 import { compileUnit } from "./units.ts";
-import type { DatasetView, MeasureView, View } from "./view.ts";
 
 /** A dataset as its records would answer it, whatever its mode turns out to be. */
 export interface CompiledDataset {

@@ -1,9 +1,9 @@
+import type { AggregateTerm, Formula } from "../model/view.ts";
+import { mapTerms } from "../model/view.ts";
 import type { MeasureSpec } from "../spec/dataset-schema.ts";
 import type { Findings } from "./findings.ts";
 import { type Expression, parseFormula } from "./formula-parser.ts";
 import { findNumber, type Scope } from "./scope.ts";
-import type { AggregateTerm, Formula } from "./view.ts";
-import { mapTerms } from "./view.ts";
 
 /** Of a ratio or formula with the measures that it names written out. Each naming can double the tree. */
 const MAX_FORMULA_PARTS = 200;

@@ -1,14 +1,15 @@
-import type { Value } from "../engine/query.ts";
-import type { ColumnType } from "../sources/dialect.ts";
+import type { ColumnType } from "../model/column-type.ts";
+import { KIND_OF } from "../model/column-type.ts";
+import type { ExtractDimension } from "../model/extract.ts";
+import type { Value } from "../model/query.ts";
+import type { DimensionView, ValueKind } from "../model/view.ts";
 import type { DimensionSpec } from "../spec/dataset-schema.ts";
-import { quote } from "../spec/suggest.ts";
-import { type Column, type Columns, findColumn, KIND_OF } from "./columns.ts";
+import { quote } from "../suggest.ts";
+import { type Column, type Columns, findColumn } from "./columns.ts";
 import { toMember } from "./conditions.ts";
-import type { ExtractDimension } from "./extract.ts";
 import type { Findings } from "./findings.ts";
 import { humanise } from "./labels.ts";
 import type { Declared } from "./scope.ts";
-import type { DimensionView, ValueKind } from "./view.ts";
 
 export interface CompiledDimension {
   declared: Declared;

@@ -1,5 +1,5 @@
+import { type Path, toPointer } from "../json-pointer.ts";
 import type { Problem } from "../problems.ts";
-import { type Path, toPointer } from "../spec/pointer.ts";
 
 /** A place in the spec, at which problems, warnings and advisories are noted. */
 export class Findings {

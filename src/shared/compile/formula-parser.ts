@@ -1,4 +1,4 @@
-import { quote } from "../spec/suggest.ts";
+import { quote } from "../suggest.ts";
 
 const MAX_FORMULA_DEPTH = 32;
 

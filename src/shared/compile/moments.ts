@@ -1,5 +1,5 @@
+import type { DatasetView } from "../model/view.ts";
 import type { CompiledDataset } from "./dataset.ts";
-import type { DatasetView } from "./view.ts";
 
 /** Marks the measures that pick a timestamp, which the engine carries as text. */
 export function withMoments(view: DatasetView, { aggregates }: CompiledDataset, timeZone: string): DatasetView {

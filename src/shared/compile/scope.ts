@@ -1,8 +1,8 @@
-import { splitGrain } from "../engine/calendar.ts";
-import { GRAINS, type Grain } from "../engine/query.ts";
-import { quote, suggest } from "../spec/suggest.ts";
+import { splitGrain } from "../model/calendar.ts";
+import { GRAINS, type Grain } from "../model/query.ts";
+import type { AggregateTerm, ValueKind, Weekday } from "../model/view.ts";
+import { quote, suggest } from "../suggest.ts";
 import type { Findings } from "./findings.ts";
-import type { AggregateTerm, ValueKind, Weekday } from "./view.ts";
 
 /** A kind is undefined where its column was not found, and then nothing is checked against it. */
 export interface Declared {

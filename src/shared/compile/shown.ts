@@ -1,6 +1,6 @@
-import type { Query } from "../engine/query.ts";
+import type { Query } from "../model/query.ts";
+import type { Tile, View } from "../model/view.ts";
 import { figureQueries, plainPage } from "../tiles/asked.ts";
-import type { Tile, View } from "./view.ts";
 
 /** Figures that a tile puts on the page. */
 export interface Shown {

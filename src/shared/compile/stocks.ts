@@ -1,11 +1,11 @@
+import type { Aggregate, DimensionView, Stock, View } from "../model/view.ts";
 import type { MeasureSpec } from "../spec/dataset-schema.ts";
 import type { Spec } from "../spec/schema.ts";
-import { quote, suggest } from "../spec/suggest.ts";
+import { quote, suggest } from "../suggest.ts";
 import { namesOneMember } from "./conditions.ts";
 import type { Findings } from "./findings.ts";
 import { type Expression, parseFormula } from "./formula-parser.ts";
 import { shownBy } from "./shown.ts";
-import type { Aggregate, DimensionView, Stock, View } from "./view.ts";
 
 /** Over several periods these grow with the periods. An average or an extreme of a level is still a level. */
 const ACCUMULATING: (Aggregate | undefined)[] = ["sum", "count", "count_distinct"];

@@ -1,6 +1,6 @@
+import type { Unit, ValueKind } from "../model/view.ts";
 import type { UnitSpec } from "../spec/dataset-schema.ts";
 import type { Findings } from "./findings.ts";
-import type { Unit, ValueKind } from "./view.ts";
 
 const KIND_OF_SCALE = { cents: "currency", units: "currency", fraction: "percent", points: "percent" } as const;
 

@@ -1,4 +1,4 @@
-import type { Value } from "../engine/query.ts";
+import type { Value } from "../model/query.ts";
 
 export const CSV_TYPE = "text/csv; charset=utf-8";
 /** Without it, Excel reads the file in the system's code page. */

@@ -1,6 +1,6 @@
 import { and, eq, inArray, lt, not, notLike, type SQL, sql } from "drizzle-orm";
-import type { Extract } from "../compile/extract.ts";
-import type { View } from "../compile/view.ts";
+import type { Extract } from "../model/extract.ts";
+import type { View } from "../model/view.ts";
 import { newId, newLink } from "../secrets.ts";
 import { type Database, violates } from "./client.ts";
 import { connectionRemoved, SELF } from "./connections.ts";

@@ -1,5 +1,5 @@
 import { and, eq, not, sql } from "drizzle-orm";
-import type { Extract } from "../compile/extract.ts";
+import type { Extract } from "../model/extract.ts";
 import { newId } from "../secrets.ts";
 import type { Database } from "./client.ts";
 import { isNewest } from "./dashboards.ts";

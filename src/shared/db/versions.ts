@@ -1,5 +1,5 @@
 import { and, desc, eq, lt, type SQL } from "drizzle-orm";
-import type { View } from "../compile/view.ts";
+import type { View } from "../model/view.ts";
 import type { Database } from "./client.ts";
 import type { SpecText } from "./dashboards.ts";
 import { versions } from "./schema.ts";

@@ -1,11 +1,11 @@
+import type { Author } from "../control/context.ts";
 import { listDashboards } from "../db/dashboards.ts";
 import { UPLOADS } from "../db/upload-logins.ts";
 import { refusal } from "../problems.ts";
 import { findSource } from "../publish/check/spec-source.ts";
-import type { Author } from "../publish/context.ts";
 import type { Source, SourceTable } from "../sources/source.ts";
 import { withSource } from "../sources/with-source.ts";
-import { quote, suggest } from "../spec/suggest.ts";
+import { quote, suggest } from "../suggest.ts";
 import { tableNameFor } from "../uploads/table-name.ts";
 import { listUploads } from "../uploads/uploads.ts";
 import type { Draft } from "./answer.ts";

@@ -1,4 +1,4 @@
-import { addBuckets, bucketStart } from "../engine/calendar.ts";
+import { addBuckets, bucketStart } from "../model/calendar.ts";
 import type { Time } from "./time.ts";
 
 /** How the data ends. A KPI of a period that has barely begun would show a collapse that never happened. */

@@ -1,5 +1,5 @@
 import { isNamedLikeLevel } from "../compile/aggregates.ts";
-import { isDay } from "../engine/calendar.ts";
+import { isDay } from "../model/calendar.ts";
 import { anyWord, type Keys, labelOf, wordsOf } from "./names.ts";
 import { type ColumnProfile, type TableProfile, TEXT_LENGTH } from "./profile.ts";
 

@@ -1,4 +1,4 @@
-import type { ColumnType } from "../sources/dialect.ts";
+import type { ColumnType } from "../model/column-type.ts";
 import { readRows } from "../sources/read-rows.ts";
 import type { Source, SourceTable } from "../sources/source.ts";
 

@@ -1,4 +1,4 @@
-import type { Grain } from "../engine/query.ts";
+import type { Grain } from "../model/query.ts";
 import type { Dialect } from "../sources/dialect.ts";
 import { type Field, isWithin } from "./fields.ts";
 import { anyWord } from "./names.ts";

@@ -1,11 +1,11 @@
-import { termsOf, type View, type Weekday } from "../compile/view.ts";
+import type { Grant, PageQuery, Result } from "../model/query.ts";
+import { termsOf, type View, type Weekday } from "../model/view.ts";
 import type { Dataset } from "../snapshot/dataset.ts";
 import type { Snapshot } from "../snapshot/snapshot.ts";
 import { Meter } from "./budgets.ts";
 import { GrantedPeriods } from "./granted-periods.ts";
 import { mergePlans, partOf } from "./merge.ts";
 import { type Condition, planQueries, type QueryPlan } from "./plan.ts";
-import type { Grant, PageQuery, Result } from "./query.ts";
 import { QueryRun } from "./query-run.ts";
 import { drive } from "./scan/drive.ts";
 import { together } from "./scan/task.ts";

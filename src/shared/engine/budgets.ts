@@ -1,10 +1,6 @@
 import { type Refusal, refusal } from "../problems.ts";
 import { inFigures } from "../words.ts";
 
-export const MAX_QUERIES = 256;
-export const MAX_BY = 3;
-export const MAX_LIMIT = 10_000;
-export const MAX_FILTER_VALUES = 20_000;
 /** Members and figures in all results of a request. */
 export const MAX_RESULT_VALUES = 400_000;
 /** In rows, each counted once for every aggregate and pass that reads it. */

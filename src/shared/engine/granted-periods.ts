@@ -1,4 +1,4 @@
-import type { DimensionView, Weekday } from "../compile/view.ts";
+import type { DimensionView, Weekday } from "../model/view.ts";
 import type { Dataset } from "../snapshot/dataset.ts";
 import { aggregate } from "./aggregates/aggregate.ts";
 import type { Meter } from "./budgets.ts";

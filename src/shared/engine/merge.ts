@@ -1,5 +1,5 @@
+import type { Result, Value } from "../model/query.ts";
 import type { QueryPlan } from "./plan.ts";
-import type { Result, Value } from "./query.ts";
 
 /**
  * Queries that differ only in their measures, as a page's KPIs and total rows do, are run as one. Returns for each

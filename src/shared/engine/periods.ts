@@ -1,4 +1,4 @@
-import type { DimensionView, Stock } from "../compile/view.ts";
+import type { DimensionView, Stock } from "../model/view.ts";
 import type { Axis } from "./groups/axis.ts";
 
 /** Whether `domains` says which period is later. It does for names such as jan, feb; not for `2026-02, 2026-01`. */

@@ -1,9 +1,17 @@
-import type { DatasetView, DimensionView, MeasureView, View } from "../compile/view.ts";
+import { splitGrain } from "../model/calendar.ts";
+import { memberText } from "../model/members.ts";
+import {
+  type Filter,
+  type Filters,
+  GRAINS,
+  type Grain,
+  type Grant,
+  MAX_LIMIT,
+  type PageQuery,
+  type Query,
+} from "../model/query.ts";
+import type { DatasetView, DimensionView, MeasureView, View } from "../model/view.ts";
 import { type Refusal, refusal } from "../problems.ts";
-import { memberText } from "../snapshot/members.ts";
-import { MAX_LIMIT } from "./budgets.ts";
-import { splitGrain } from "./calendar.ts";
-import { type Filter, type Filters, GRAINS, type Grain, type Grant, type PageQuery, type Query } from "./query.ts";
 
 export interface Level {
   dimension: DimensionView;

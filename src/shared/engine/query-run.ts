@@ -1,4 +1,5 @@
-import { type AggregateTerm, type MeasureView, termsOf, type Weekday } from "../compile/view.ts";
+import type { Result } from "../model/query.ts";
+import { type AggregateTerm, type MeasureView, termsOf, type Weekday } from "../model/view.ts";
 import type { Dataset } from "../snapshot/dataset.ts";
 import { aggregate, isAdditive, type ScopedTerm, slotBytes } from "./aggregates/aggregate.ts";
 import type { Figures } from "./aggregates/figures.ts";
@@ -11,7 +12,6 @@ import { HASHED_SLOT_BYTES } from "./groups/hashed.ts";
 import { groupingBytes, listing, mostGroups, type OpenGrouping, partitions } from "./groups/partitions.ts";
 import { type Group, Ranking } from "./groups/ranking.ts";
 import type { QueryPlan } from "./plan.ts";
-import type { Result } from "./query.ts";
 import { type Reading, Readings } from "./readings.ts";
 import { resultOf } from "./result.ts";
 import type { Task } from "./scan/task.ts";

@@ -1,8 +1,8 @@
 import * as z from "zod";
+import { toPointer } from "../json-pointer.ts";
+import type { Filter, Filters, PageQuery } from "../model/query.ts";
+import { MAX_BY, MAX_FILTER_VALUES, MAX_LIMIT, MAX_QUERIES } from "../model/query.ts";
 import { Refusal } from "../problems.ts";
-import { toPointer } from "../spec/pointer.ts";
-import { MAX_BY, MAX_FILTER_VALUES, MAX_LIMIT, MAX_QUERIES } from "./budgets.ts";
-import type { Filter, Filters, PageQuery } from "./query.ts";
 
 const MAX_PROBLEMS = 20;
 

@@ -1,11 +1,11 @@
-import { type AggregateTerm, type DimensionView, flagOf } from "../compile/view.ts";
+import type { Filter, Value } from "../model/query.ts";
+import { type AggregateTerm, type DimensionView, flagOf } from "../model/view.ts";
 import type { Dataset } from "../snapshot/dataset.ts";
 import type { ScopedTerm } from "./aggregates/aggregate.ts";
 import { type Figures, orZero, withheld } from "./aggregates/figures.ts";
 import type { GrantedPeriods } from "./granted-periods.ts";
 import type { Axis } from "./groups/axis.ts";
 import { type Condition, conditionsOf, type QueryPlan, restricts } from "./plan.ts";
-import type { Filter, Value } from "./query.ts";
 import type { Scope } from "./scan/visit.ts";
 import type { Scopes } from "./scopes.ts";
 

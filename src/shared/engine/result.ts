@@ -1,7 +1,7 @@
+import type { Result, Value } from "../model/query.ts";
 import type { Figures } from "./aggregates/figures.ts";
 import type { Axis } from "./groups/axis.ts";
 import type { Group } from "./groups/ranking.ts";
-import type { Result, Value } from "./query.ts";
 
 interface Findings {
   axes: Axis[];

@@ -1,15 +1,15 @@
-import type { DimensionView, Stock, Weekday } from "../compile/view.ts";
+import { addBuckets, bucketStart, isDay } from "../model/calendar.ts";
+import { memberText, memberValue } from "../model/members.ts";
+import type { Filter, Value } from "../model/query.ts";
+import type { DimensionView, Stock, Weekday } from "../model/view.ts";
 import type { Dataset } from "../snapshot/dataset.ts";
 import type { Dictionary } from "../snapshot/dictionary.ts";
-import { memberText, memberValue } from "../snapshot/members.ts";
 import { setBits } from "./bits.ts";
 import { type Meter, WORK_PER_MEMBER } from "./budgets.ts";
-import { addBuckets, bucketStart, isDay } from "./calendar.ts";
 import { type Axis, axisOf } from "./groups/axis.ts";
 import { containing, MemberSearch } from "./member-search.ts";
 import { choosePeriods, followsDomains } from "./periods.ts";
 import { type Condition, restricts } from "./plan.ts";
-import type { Filter, Value } from "./query.ts";
 import type { Matcher, Scope } from "./scan/visit.ts";
 import type { Stack } from "./workspace.ts";
 

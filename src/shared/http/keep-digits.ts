@@ -1,4 +1,4 @@
-import { numberText } from "../snapshot/decimal.ts";
+import { numberText } from "../model/decimal.ts";
 
 /** For `JSON.parse`. A number that a double can't hold stays text, which a filter reads to its last digit. */
 export function keepDigits(_key: string, value: unknown, context?: { source?: string }): unknown {

@@ -1,4 +1,4 @@
-import type { DatasetView, View } from "../compile/view.ts";
+import type { DatasetView, View } from "../model/view.ts";
 import type { Problem } from "../problems.ts";
 import type { DatasetManifest, Manifest } from "../snapshot/manifest.ts";
 import { inFigures } from "../words.ts";

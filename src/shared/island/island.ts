@@ -1,7 +1,7 @@
-import type { View } from "../compile/view.ts";
 import { answer } from "../engine/answer.ts";
-import { FULL_ACCESS, type PageQuery, type Result } from "../engine/query.ts";
 import { ScanQueue } from "../engine/scan-queue.ts";
+import { FULL_ACCESS, type PageQuery, type Result } from "../model/query.ts";
+import type { View } from "../model/view.ts";
 import { csvBytes } from "../rows/csv.ts";
 import { listRows } from "../rows/list.ts";
 import type { RowsQuery, RowsResult } from "../rows/query.ts";

@@ -1,5 +1,5 @@
-import { quote } from "../spec/suggest.ts";
-import type { Doubt, Question } from "./join-plan.ts";
+import type { Doubt, Question } from "../model/join-plan.ts";
+import { quote } from "../suggest.ts";
 import type { Repeats } from "./repeats.ts";
 
 const ALL = new Intl.ListFormat("en", { type: "conjunction" });

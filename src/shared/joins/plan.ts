@@ -1,11 +1,11 @@
-import type { Aggregate } from "../compile/view.ts";
 import type { StatementFacts, TracedStatement } from "../lineage/facts.ts";
 import { excerpt } from "../lineage/facts.ts";
 import { isSetReturning } from "../lineage/functions.ts";
 import { fromItemsOf, type Query, queriesOf } from "../lineage/tree.ts";
+import type { Doubt, JoinPlan } from "../model/join-plan.ts";
+import type { Aggregate } from "../model/view.ts";
 import type { Dialect } from "../sources/dialect.ts";
 import { selectedCallsOf } from "./inspect.ts";
-import type { Doubt, JoinPlan } from "./join-plan.ts";
 import { sharedLookup } from "./lookups.ts";
 import { QuestionWriter, UNMOVED_BY_REPEATS } from "./questions.ts";
 import { Unprobeable } from "./route.ts";

@@ -1,6 +1,6 @@
+import type { Doubt, JoinPlan, Question } from "../model/join-plan.ts";
 import { type Problem, Refusal } from "../problems.ts";
 import type { Limits, Source } from "../sources/source.ts";
-import type { Doubt, JoinPlan, Question } from "./join-plan.ts";
 import { fanOutMessage, openMessage, verifiedMessage } from "./messages.ts";
 import type { Obligation } from "./obligation.ts";
 import { RepeatCounter, type Repeats } from "./repeats.ts";

@@ -1,7 +1,7 @@
-import type { Aggregate } from "../compile/view.ts";
 import type { TracedStatement } from "../lineage/facts.ts";
+import { type Probe, type Question, type TaggedStatement, tagColumns } from "../model/join-plan.ts";
+import type { Aggregate } from "../model/view.ts";
 import type { Dialect } from "../sources/dialect.ts";
-import { type Probe, type Question, type TaggedStatement, tagColumns } from "./join-plan.ts";
 import { type InnerAggregate, type Route, Unprobeable } from "./route.ts";
 import { FIRST_TABLE, RouteFinder } from "./route-finder.ts";
 import { type Naming, Tagger, valueColumn } from "./tagger.ts";

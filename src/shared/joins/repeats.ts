@@ -1,8 +1,8 @@
+import { type Probe, type TaggedStatement, tagColumns } from "../model/join-plan.ts";
 import { Refusal } from "../problems.ts";
 import type { Dialect } from "../sources/dialect.ts";
 import { readRows } from "../sources/read-rows.ts";
 import type { Limits, Source } from "../sources/source.ts";
-import { type Probe, type TaggedStatement, tagColumns } from "./join-plan.ts";
 
 /** `rows` of the result stand for `originals` rows of the source. */
 export interface Repeats {

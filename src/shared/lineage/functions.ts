@@ -1,4 +1,4 @@
-import type { Aggregate } from "../compile/view.ts";
+import type { Aggregate } from "../model/view.ts";
 import type { Catalog } from "./catalog.ts";
 import type { PartialTrace } from "./trace.ts";
 import type { Call, Expression } from "./tree.ts";

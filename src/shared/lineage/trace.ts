@@ -1,4 +1,4 @@
-import type { Aggregate } from "../compile/view.ts";
+import type { Aggregate } from "../model/view.ts";
 import type { Span } from "./tree.ts";
 
 /**

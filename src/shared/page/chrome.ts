@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import type { View } from "../compile/view.ts";
+import type { View } from "../model/view.ts";
 import { fieldLabel, fieldOf } from "../tiles/fields.ts";
 import { describeChoice } from "../tiles/filter.ts";
 import { formatMoment } from "../tiles/format.ts";

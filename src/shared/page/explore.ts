@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import type { DatasetView, View } from "../compile/view.ts";
+import type { DatasetView, View } from "../model/view.ts";
 import type { Html } from "../tiles/tile.ts";
 
 export const EXPLORE_ID = "explore";

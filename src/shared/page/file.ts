@@ -1,6 +1,6 @@
-import type { View } from "../compile/view.ts";
 import { Island } from "../island/island.ts";
 import { packIsland } from "../island/pack.ts";
+import type { View } from "../model/view.ts";
 import { Refusal } from "../problems.ts";
 import type { Manifest } from "../snapshot/manifest.ts";
 import type { Files } from "../snapshot/store.ts";

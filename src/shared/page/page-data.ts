@@ -1,5 +1,5 @@
-import type { PassedCheck, View } from "../compile/view.ts";
-import type { PageAnswer, PageQuery } from "../engine/query.ts";
+import type { PageAnswer, PageQuery } from "../model/query.ts";
+import type { PassedCheck, View } from "../model/view.ts";
 
 /** The body of a `/status` answer. */
 export interface PageStatus {

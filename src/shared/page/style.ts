@@ -1,4 +1,4 @@
-import type { View } from "../compile/view.ts";
+import type { View } from "../model/view.ts";
 import { CONTROL_RULES } from "./styles/controls.ts";
 import { DRILL_RULES } from "./styles/drill.ts";
 import { GRID_RULES } from "./styles/grids.ts";

@@ -1,4 +1,4 @@
-import type { View } from "../compile/view.ts";
+import type { View } from "../model/view.ts";
 
 const SANS = `Inter, system-ui, -apple-system, "Segoe UI", Roboto, sans-serif`;
 const FONT_STACKS = new Map([

@@ -1,16 +1,16 @@
+import { PINNED_REUSE_MS } from "../access/pointer.ts";
+import { accessChange, requireInForce } from "../control/access-change.ts";
+import { type Author, linkUrl } from "../control/context.ts";
+import { holds, versionChanged } from "../control/precondition.ts";
+import { removeOpenPreview } from "../control/preview-removal.ts";
+import { syncAfterCommit } from "../control/sync.ts";
 import { findDashboard, type NewVersion, type Precondition, type SpecText, saveVersion } from "../db/dashboards.ts";
 import { previewName } from "../db/preview-name.ts";
 import { requireRoom } from "../db/quotas.ts";
 import { refusal } from "../problems.ts";
 import { dashboardStub } from "../runs/dashboard-stub.ts";
-import { PINNED_REUSE_MS } from "../storage/pointer.ts";
-import { accessChange, requireInForce } from "./access-change.ts";
 import { checkSpec } from "./check/check.ts";
-import { type Author, linkUrl } from "./context.ts";
-import { holds, versionChanged } from "./precondition.ts";
-import { removeOpenPreview } from "./preview-removal.ts";
 import type { Report } from "./report.ts";
-import { syncAfterCommit } from "./sync.ts";
 
 export interface PublishOptions {
   dryRun?: boolean;

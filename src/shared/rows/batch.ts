@@ -1,10 +1,10 @@
-import type { Value } from "../engine/query.ts";
 import type { Block, Scope } from "../engine/scan/visit.ts";
 import type { Lease } from "../engine/scan-queue.ts";
+import { decimalText, numberOrText, POWERS_OF_TEN } from "../model/decimal.ts";
+import { memberValue } from "../model/members.ts";
+import type { Value } from "../model/query.ts";
 import type { Dataset } from "../snapshot/dataset.ts";
-import { decimalText, numberOrText, POWERS_OF_TEN } from "../snapshot/decimal.ts";
 import { LIMB_BASE, limbsToUnits } from "../snapshot/manifest.ts";
-import { memberValue } from "../snapshot/members.ts";
 import type { RowColumn } from "./columns.ts";
 import { walk } from "./cursor.ts";
 

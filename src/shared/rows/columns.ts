@@ -1,4 +1,4 @@
-import type { DatasetView, ValueKind } from "../compile/view.ts";
+import type { DatasetView, ValueKind } from "../model/view.ts";
 import type { Dataset } from "../snapshot/dataset.ts";
 import type { StoredColumn } from "../snapshot/manifest.ts";
 

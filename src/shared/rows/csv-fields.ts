@@ -1,9 +1,9 @@
 import { ByteSheet } from "../csv/byte-sheet.ts";
 import { csvField, isPlainField } from "../csv/csv.ts";
+import { memberValue } from "../model/members.ts";
 import type { Dataset } from "../snapshot/dataset.ts";
 import type { Dictionary } from "../snapshot/dictionary.ts";
 import type { IdColumn } from "../snapshot/manifest.ts";
-import { memberValue } from "../snapshot/members.ts";
 import { type Batch, distinctIds, EXACT_UNITS, numbersAt, unitsAt, type ValueAt } from "./batch.ts";
 import type { RowColumn } from "./columns.ts";
 

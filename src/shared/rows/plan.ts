@@ -1,11 +1,11 @@
-import type { Exposure } from "../compile/exposure.ts";
-import type { View } from "../compile/view.ts";
 import { Meter } from "../engine/budgets.ts";
 import { planQueries } from "../engine/plan.ts";
-import type { Grant } from "../engine/query.ts";
 import type { Scope } from "../engine/scan/visit.ts";
 import type { Lease } from "../engine/scan-queue.ts";
 import { Scopes } from "../engine/scopes.ts";
+import type { Exposure } from "../model/exposure.ts";
+import type { Grant } from "../model/query.ts";
+import type { View } from "../model/view.ts";
 import { refusal } from "../problems.ts";
 import type { Snapshot } from "../snapshot/snapshot.ts";
 import type { RowSort } from "./choose.ts";

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { filterSchema } from "../engine/query-schema.ts";
+import { toPointer } from "../json-pointer.ts";
 import { Refusal } from "../problems.ts";
 import { MAX_ROWS } from "../snapshot/writer/sizes.ts";
-import { toPointer } from "../spec/pointer.ts";
 import { MAX_PAGE_ROWS, type RowsQuery } from "./query.ts";
 
 const name = z.string().max(200);

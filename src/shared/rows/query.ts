@@ -1,5 +1,5 @@
-import type { ValueKind } from "../compile/view.ts";
-import type { Filters, Value } from "../engine/query.ts";
+import type { Filters, Value } from "../model/query.ts";
+import type { ValueKind } from "../model/view.ts";
 
 export const DEFAULT_ROWS = 1000;
 export const MAX_PAGE_ROWS = 10_000;

@@ -1,6 +1,6 @@
-import type { DatasetView, ValueKind } from "../compile/view.ts";
-import type { Value } from "../engine/query.ts";
 import { ScanQueue } from "../engine/scan-queue.ts";
+import type { Value } from "../model/query.ts";
+import type { DatasetView, ValueKind } from "../model/view.ts";
 import type { Snapshot } from "../snapshot/snapshot.ts";
 import { Batch } from "./batch.ts";
 import { storedColumns } from "./columns.ts";

@@ -1,4 +1,4 @@
-import type { PassedCheck } from "../compile/view.ts";
+import type { PassedCheck } from "../model/view.ts";
 import type { Problem } from "../problems.ts";
 
 /** One try at a run. This is all that the queue carries, since a spec can be larger than a message. */

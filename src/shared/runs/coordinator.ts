@@ -1,6 +1,6 @@
+import { POINTER_REUSE_MS } from "../access/pointer.ts";
 import { checkFormat } from "../storage/format.ts";
 import { revisionPrefix } from "../storage/keys.ts";
-import { POINTER_REUSE_MS } from "../storage/pointer.ts";
 import { withRetries } from "../storage/retry.ts";
 import type { Attempt, AttemptApi, Job, Outcome } from "./attempt-api.ts";
 import {

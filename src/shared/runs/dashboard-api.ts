@@ -1,6 +1,7 @@
 import type { Access } from "../access/access.ts";
-import type { Extract } from "../compile/extract.ts";
-import type { View } from "../compile/view.ts";
+import type { DashboardState } from "../access/pointer.ts";
+import type { Extract } from "../model/extract.ts";
+import type { View } from "../model/view.ts";
 import type { Problem } from "../problems.ts";
 import type { Attempt, Job } from "./attempt-api.ts";
 
@@ -44,7 +45,6 @@ export interface SeedRun {
   job: Job;
 }
 
-export type DashboardState = "updating" | "ready" | "failed";
 export type RunStatus = "queued" | "running" | "landed" | "held" | "failed" | "superseded";
 
 /** How the webhook's call about a run has gone. */

@@ -1,7 +1,7 @@
-import type { Extract } from "../compile/extract.ts";
-import type { View } from "../compile/view.ts";
+import type { Pointer } from "../access/pointer.ts";
 import type { LogFields } from "../log/log.ts";
-import type { Pointer } from "../storage/pointer.ts";
+import type { Extract } from "../model/extract.ts";
+import type { View } from "../model/view.ts";
 import type { Attempt } from "./attempt-api.ts";
 import type { NoticeBody } from "./notice-body.ts";
 import type { State } from "./state.ts";

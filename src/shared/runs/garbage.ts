@@ -1,4 +1,4 @@
-import type { LandedSnapshot } from "../storage/pointer.ts";
+import type { LandedSnapshot } from "../access/pointer.ts";
 import type { State } from "./state.ts";
 
 /** Longer than any attempt can go on writing, or any query go on reading. */

@@ -1,10 +1,10 @@
-import type { View } from "../compile/view.ts";
 import { answer } from "../engine/answer.ts";
-import { FULL_ACCESS } from "../engine/query.ts";
 import { parsePageQuery } from "../engine/query-schema.ts";
 import { ScanQueue } from "../engine/scan-queue.ts";
 import { packIsland } from "../island/pack.ts";
 import { logError } from "../log/log.ts";
+import { FULL_ACCESS } from "../model/query.ts";
+import type { View } from "../model/view.ts";
 import type { Manifest } from "../snapshot/manifest.ts";
 import { OPENING_FILE, packOpening, unpackOpening, withOpening } from "../snapshot/opening.ts";
 import { openSnapshot } from "../snapshot/snapshot.ts";

@@ -1,4 +1,4 @@
-import type { Pointer } from "../storage/pointer.ts";
+import type { Pointer } from "../access/pointer.ts";
 import type { DashboardStatus, Run } from "./dashboard-api.ts";
 import { type State, timestamp } from "./state.ts";
 

@@ -1,6 +1,6 @@
-import type { PassedCheck } from "../compile/view.ts";
+import type { LandedSnapshot, Pointer } from "../access/pointer.ts";
+import type { PassedCheck } from "../model/view.ts";
 import { FORMAT } from "../storage/format.ts";
-import type { LandedSnapshot, Pointer } from "../storage/pointer.ts";
 import type { Run, Wanted } from "./dashboard-api.ts";
 
 // Times that are numbers are epoch milliseconds.

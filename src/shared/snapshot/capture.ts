@@ -1,4 +1,4 @@
-import type { Extract, ExtractDimension } from "../compile/extract.ts";
+import type { Extract, ExtractDimension } from "../model/extract.ts";
 import { Refusal, refusal } from "../problems.ts";
 import { readRows } from "../sources/read-rows.ts";
 import type { ResultColumn, Source } from "../sources/source.ts";

@@ -1,10 +1,10 @@
-import type { ValueKind } from "../compile/view.ts";
+import { compareMembers } from "../model/members.ts";
+import type { ValueKind } from "../model/view.ts";
 import { pacer } from "../pace.ts";
 import type { Table } from "../parquet/table.ts";
 import { TextCursor } from "../parquet/text-page.ts";
 import type { SnapshotCache } from "./cache.ts";
 import { readChunk } from "./chunks.ts";
-import { compareMembers } from "./members.ts";
 import type { Files } from "./store.ts";
 
 /** A dictionary up to this size is read whole, as bisecting it group by group would take a round trip for each. */

@@ -1,4 +1,4 @@
-import type { ValueKind } from "../compile/view.ts";
+import type { ValueKind } from "../model/view.ts";
 import { utf8 } from "../parquet/page.ts";
 import type { Table } from "../parquet/table.ts";
 import type { Files } from "./store.ts";

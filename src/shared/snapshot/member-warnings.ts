@@ -1,7 +1,7 @@
-import type { DimensionView, View } from "../compile/view.ts";
+import { memberText, memberValue } from "../model/members.ts";
+import type { DimensionView, View } from "../model/view.ts";
 import type { Problem } from "../problems.ts";
 import type { Dictionary } from "./dictionary.ts";
-import { memberText, memberValue } from "./members.ts";
 import type { Snapshot } from "./snapshot.ts";
 
 const EXAMPLES = 5;

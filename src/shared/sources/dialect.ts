@@ -1,7 +1,5 @@
-import type { Aggregate } from "../compile/view.ts";
-
-/** The types that Islet can carry. `text` also stands for those that read well as text, such as uuid and enums. */
-export type ColumnType = "text" | "boolean" | "decimal" | "double" | "date" | "timestamp" | "timestamptz";
+import type { ColumnType } from "../model/column-type.ts";
+import type { Aggregate } from "../model/view.ts";
 
 export const DIALECT_NAMES = ["postgres", "bigquery", "snowflake", "redshift", "databricks", "sqlserver"] as const;
 export type DialectName = (typeof DIALECT_NAMES)[number];

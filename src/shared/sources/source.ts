@@ -1,4 +1,5 @@
-import type { ColumnType, Dialect, DialectName } from "./dialect.ts";
+import type { ColumnType } from "../model/column-type.ts";
+import type { Dialect, DialectName } from "./dialect.ts";
 
 export interface ResultColumn {
   name: string;

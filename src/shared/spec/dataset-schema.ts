@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { AGGREGATES } from "../compile/view.ts";
+import { AGGREGATES } from "../model/view.ts";
 import { bound, entries, exactlyOne, intent, label, members, name, needs, rule } from "./schema-parts.ts";
 
 const dimension = z.strictObject({

@@ -1,8 +1,8 @@
 import { LineCounter } from "yaml";
+import { fromPointer, toPointer } from "../json-pointer.ts";
 import type { Problem } from "../problems.ts";
 import { YAML_LIMITS } from "./limits.ts";
 import { withoutFence } from "./pasting.ts";
-import { fromPointer, toPointer } from "./pointer.ts";
 import { type Place, toData } from "./yaml-data.ts";
 import { parseYaml, pastLimit, Unreadable, unreadable } from "./yaml-syntax.ts";
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { isMapping, type Path, toPointer, valueAt } from "../json-pointer.ts";
+import { likelyMeant, quote, suggest } from "../suggest.ts";
 import { inFigures } from "../words.ts";
 import { MAX_PROBLEMS } from "./limits.ts";
-import { isMapping, type Path, toPointer, valueAt } from "./pointer.ts";
 import { specSchema } from "./schema.ts";
-import { likelyMeant, quote, suggest } from "./suggest.ts";
 
 export interface SchemaFault {
   path: Path;

@@ -1,5 +1,5 @@
+import { type Path, valueAt } from "../json-pointer.ts";
 import { type SchemaFault, schemaFaults } from "./faults.ts";
-import { type Path, valueAt } from "./pointer.ts";
 import type { Spec } from "./schema.ts";
 
 export interface Salvaged {

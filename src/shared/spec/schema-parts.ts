@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { isMapping, type Path } from "./pointer.ts";
-import { quote } from "./suggest.ts";
+import { isMapping, type Path } from "../json-pointer.ts";
+import { quote } from "../suggest.ts";
 
 export const MAX_MEMBERS = 200;
 

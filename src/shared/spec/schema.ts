@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { WEEKDAYS } from "../compile/view.ts";
+import { WEEKDAYS } from "../model/view.ts";
+import { likelyMeant, quote } from "../suggest.ts";
 import { datasetSchema } from "./dataset-schema.ts";
 import { isSchedule, NAMED_SCHEDULES } from "./schedule.ts";
 import { entries, exactlyOne, intent, label, name } from "./schema-parts.ts";
 import { SLUG_PATTERN, SLUG_RULE } from "./slug.ts";
-import { likelyMeant, quote } from "./suggest.ts";
 import { tileSchema } from "./tile-schema.ts";
 
 function holds(test: () => unknown): boolean {

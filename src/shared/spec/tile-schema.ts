@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { MAX_LIMIT } from "../engine/budgets.ts";
+import { MAX_LIMIT } from "../model/query.ts";
 import { bound, exactlyOne, intent, label, MAX_MEMBERS, member, members, name, needs, rule } from "./schema-parts.ts";
 
 const anyTile = {

@@ -1,7 +1,7 @@
 import { isAlias, isMap, isScalar, type ParsedNode, type Scalar, type YAMLMap } from "yaml";
+import type { Path } from "../json-pointer.ts";
+import { quote } from "../suggest.ts";
 import { MAX_PROBLEMS, YAML_LIMITS } from "./limits.ts";
-import type { Path } from "./pointer.ts";
-import { quote } from "./suggest.ts";
 import { type Fault, pastLimit, type Syntax, unreadable } from "./yaml-syntax.ts";
 
 /** Where a value stands in the text; for one in a mapping, where its key does. */

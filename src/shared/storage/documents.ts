@@ -1,9 +1,9 @@
-import type { Extract } from "../compile/extract.ts";
-import type { View } from "../compile/view.ts";
-import type { Result } from "../engine/query.ts";
+import type { Pointer } from "../access/pointer.ts";
+import type { Extract } from "../model/extract.ts";
+import type { Result } from "../model/query.ts";
+import type { View } from "../model/view.ts";
 import { checkFormat, FORMAT } from "./format.ts";
 import { pointerKey, revisionPrefix, snapshotPrefix } from "./keys.ts";
-import type { Pointer } from "./pointer.ts";
 
 /** A JSON value in the bucket, wrapped with its format version. */
 export class Document<T> {

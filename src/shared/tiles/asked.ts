@@ -1,5 +1,5 @@
-import type { Tile, View } from "../compile/view.ts";
-import type { Query } from "../engine/query.ts";
+import type { Query } from "../model/query.ts";
+import type { Tile, View } from "../model/view.ts";
 import { kindOf } from "./kinds.ts";
 import type { PageContext } from "./tile.ts";
 

@@ -1,5 +1,5 @@
-import { termsOf, type View } from "../compile/view.ts";
-import type { Result } from "../engine/query.ts";
+import type { Result } from "../model/query.ts";
+import { termsOf, type View } from "../model/view.ts";
 import { capitalised } from "../words.ts";
 import { groupingAsked, measuresAsked } from "./asked.ts";
 import { fieldLabel, fieldOf, measureOf } from "./fields.ts";

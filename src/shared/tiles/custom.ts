@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import type { CustomTile } from "../compile/view.ts";
+import type { CustomTile } from "../model/view.ts";
 import type { TileKind } from "./tile.ts";
 
 /** The browser puts the author's markup in, so that a tag left open can't swallow the tiles after it. */

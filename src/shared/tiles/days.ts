@@ -1,6 +1,6 @@
-import type { View } from "../compile/view.ts";
-import { addBuckets, bucketStart, splitGrain } from "../engine/calendar.ts";
-import type { Filter, Grain } from "../engine/query.ts";
+import { addBuckets, bucketStart, splitGrain } from "../model/calendar.ts";
+import type { Filter, Grain } from "../model/query.ts";
+import type { View } from "../model/view.ts";
 import { fieldOf } from "./fields.ts";
 import type { PageContext } from "./tile.ts";
 

@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import type { Value } from "../engine/query.ts";
+import type { Value } from "../model/query.ts";
 import type { Html } from "./tile.ts";
 
 /** By dimension, each with its grain. */

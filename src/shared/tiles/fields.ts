@@ -1,7 +1,7 @@
-import type { DatasetView, DimensionView, MeasureView, View } from "../compile/view.ts";
-import { isCountTerm } from "../compile/view.ts";
-import { splitGrain } from "../engine/calendar.ts";
-import { GRAINS, type Grain } from "../engine/query.ts";
+import { splitGrain } from "../model/calendar.ts";
+import { GRAINS, type Grain } from "../model/query.ts";
+import type { DatasetView, DimensionView, MeasureView, View } from "../model/view.ts";
+import { isCountTerm } from "../model/view.ts";
 import { capitalised } from "../words.ts";
 
 /** A dimension as a tile or a filter names it. */

@@ -1,6 +1,6 @@
-import type { GridTile } from "../compile/grid-view.ts";
-import type { MemberTile, PlotTile } from "../compile/plot-view.ts";
-import type { Tile } from "../compile/view.ts";
+import type { GridTile } from "../model/grid-view.ts";
+import type { MemberTile, PlotTile } from "../model/plot-view.ts";
+import type { Tile } from "../model/view.ts";
 
 export type FigureTile = GridTile | PlotTile;
 

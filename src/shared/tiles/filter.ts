@@ -1,6 +1,6 @@
 import { html } from "hono/html";
-import type { FilterTile, RelativeWindow } from "../compile/view.ts";
-import type { Filter, Value } from "../engine/query.ts";
+import type { Filter, Value } from "../model/query.ts";
+import type { FilterTile, RelativeWindow } from "../model/view.ts";
 import { fieldOf } from "./fields.ts";
 import { memberFormatter } from "./format.ts";
 import { entryOf, isWindow } from "./selection.ts";

@@ -1,4 +1,4 @@
-import type { Unit } from "../compile/view.ts";
+import type { Unit } from "../model/view.ts";
 
 type Options = Intl.NumberFormatOptions;
 type Decimal = number | string;

@@ -1,6 +1,6 @@
-import type { MeasureView, View } from "../compile/view.ts";
-import { isDay } from "../engine/calendar.ts";
-import type { Grain, Value } from "../engine/query.ts";
+import { isDay } from "../model/calendar.ts";
+import type { Grain, Value } from "../model/query.ts";
+import type { MeasureView, View } from "../model/view.ts";
 import type { Field } from "./fields.ts";
 import { formatExact, formatNumber } from "./format-number.ts";
 

@@ -1,6 +1,6 @@
 import { html } from "hono/html";
-import type { Tile } from "../compile/view.ts";
-import type { Result } from "../engine/query.ts";
+import type { Result } from "../model/query.ts";
+import type { Tile } from "../model/view.ts";
 import { caveats } from "./caveats.ts";
 import { tileTools } from "./drill-markup.ts";
 import { showsFigures } from "./figure-tile.ts";

@@ -1,4 +1,4 @@
-import type { Tile } from "../compile/view.ts";
+import type { Tile } from "../model/view.ts";
 import { custom } from "./custom.ts";
 import { filter } from "./filter.ts";
 import { drilldown } from "./grids/drilldown.ts";

@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import type { Result, Value } from "../engine/query.ts";
+import type { Result, Value } from "../model/query.ts";
 import { type Figure, formatCount } from "./format.ts";
 import { isCut } from "./results.ts";
 import type { Html } from "./tile.ts";

@@ -1,5 +1,5 @@
-import type { View } from "../compile/view.ts";
-import type { PageQuery, Query, Result } from "../engine/query.ts";
+import type { PageQuery, Query, Result } from "../model/query.ts";
+import type { View } from "../model/view.ts";
 import { kindOf } from "./kinds.ts";
 import { defaultSelection, resolveSelection, type Selection } from "./selection.ts";
 import type { PageContext, TileState } from "./tile.ts";

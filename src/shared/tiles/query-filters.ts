@@ -1,6 +1,6 @@
-import { bucketStart, splitGrain } from "../engine/calendar.ts";
-import type { Filter, Filters, Value } from "../engine/query.ts";
-import { memberText } from "../snapshot/members.ts";
+import { bucketStart, splitGrain } from "../model/calendar.ts";
+import { memberText } from "../model/members.ts";
+import type { Filter, Filters, Value } from "../model/query.ts";
 import type { Field } from "./fields.ts";
 import { entryOf } from "./selection.ts";
 import type { PageContext } from "./tile.ts";

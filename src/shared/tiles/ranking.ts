@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import type { DatasetView, MeasureView } from "../compile/view.ts";
+import type { DatasetView, MeasureView } from "../model/view.ts";
 import { NO_FIGURE } from "./format.ts";
 import type { Html } from "./tile.ts";
 

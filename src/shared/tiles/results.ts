@@ -1,5 +1,5 @@
-import type { MeasureView } from "../compile/view.ts";
-import type { Result, Value } from "../engine/query.ts";
+import type { Result, Value } from "../model/query.ts";
+import type { MeasureView } from "../model/view.ts";
 import { type Field, isZeroWhenEmpty } from "./fields.ts";
 
 export function isCut(result: Result): boolean {

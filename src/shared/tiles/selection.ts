@@ -1,6 +1,6 @@
-import type { RelativeWindow, View } from "../compile/view.ts";
-import { addBuckets, bucketStart } from "../engine/calendar.ts";
-import type { Filter, Filters, Value } from "../engine/query.ts";
+import { addBuckets, bucketStart } from "../model/calendar.ts";
+import type { Filter, Filters, Value } from "../model/query.ts";
+import type { RelativeWindow, View } from "../model/view.ts";
 import { fieldOf } from "./fields.ts";
 
 export type Choice = Filter | RelativeWindow;

@@ -1,5 +1,5 @@
-import { type MeasureView, termsOf, type View } from "../compile/view.ts";
-import type { Result } from "../engine/query.ts";
+import type { Result } from "../model/query.ts";
+import { type MeasureView, termsOf, type View } from "../model/view.ts";
 import { fieldOf } from "./fields.ts";
 import { memberFormatter } from "./format.ts";
 

@@ -1,5 +1,5 @@
 import { html, raw } from "hono/html";
-import type { TextTile } from "../compile/view.ts";
+import type { TextTile } from "../model/view.ts";
 import type { TileKind } from "./tile.ts";
 
 export const text: TileKind<TextTile> = {

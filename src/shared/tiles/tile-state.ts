@@ -1,4 +1,4 @@
-import type { Tile } from "../compile/view.ts";
+import type { Tile } from "../model/view.ts";
 import type { PageContext } from "./tile.ts";
 
 /** What the reader has set on a tile. It comes from the URL, so it may be any JSON. */

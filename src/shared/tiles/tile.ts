@@ -1,6 +1,6 @@
 import type { html } from "hono/html";
-import type { Tile, View } from "../compile/view.ts";
-import type { Filters, Query, Result } from "../engine/query.ts";
+import type { Filters, Query, Result } from "../model/query.ts";
+import type { Tile, View } from "../model/view.ts";
 import type { Selection } from "./selection.ts";
 
 export type Html = ReturnType<typeof html>;

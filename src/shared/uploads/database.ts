@@ -1,9 +1,9 @@
+import type { ControlPlane } from "../control/context.ts";
 import { findConnection } from "../db/connections.ts";
 import { UPLOADS } from "../db/upload-logins.ts";
 import { insertUploadsConnection } from "../db/uploads.ts";
 import { logError } from "../log/log.ts";
 import { Refusal, refusal } from "../problems.ts";
-import type { ControlPlane } from "../publish/context.ts";
 import { isSqlError } from "../sources/postgres/session.ts";
 import { provision } from "./provision.ts";
 import { type TableNote, UploadTables } from "./tables.ts";

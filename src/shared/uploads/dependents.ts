@@ -1,8 +1,8 @@
-import type { Extract } from "../compile/extract.ts";
+import type { ControlPlane } from "../control/context.ts";
 import { roleUrl } from "../db/upload-logins.ts";
 import { dashboardsMentioning } from "../db/uploads.ts";
+import type { Extract } from "../model/extract.ts";
 import { Refusal } from "../problems.ts";
-import type { ControlPlane } from "../publish/context.ts";
 import { dashboardStub } from "../runs/dashboard-stub.ts";
 import { literal } from "../sources/dialects/postgres.ts";
 import { describeStatement } from "../sources/postgres/describe.ts";

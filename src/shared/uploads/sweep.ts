@@ -1,5 +1,5 @@
+import type { ControlPlane } from "../control/context.ts";
 import { logError } from "../log/log.ts";
-import type { ControlPlane } from "../publish/context.ts";
 import { tableNotes } from "./database.ts";
 import { refreshDependents } from "./dependents.ts";
 import { Spool } from "./spool.ts";

@@ -1,7 +1,7 @@
+import type { Author } from "../control/context.ts";
 import { PREVIEW_PREFIX } from "../db/preview-name.ts";
 import { log, logError } from "../log/log.ts";
 import { type Refusal, refusal } from "../problems.ts";
-import type { Author } from "../publish/context.ts";
 import { Slots } from "../slots.ts";
 import type { ListedUpload, Uploaded } from "./answers.ts";
 import { tableNotes, withTables } from "./database.ts";

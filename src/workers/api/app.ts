@@ -1,10 +1,10 @@
 import { OpenAPIHono } from "@hono/zod-openapi";
 import { HTTPException } from "hono/http-exception";
+import { SyncPending } from "../../shared/control/sync.ts";
 import { explainDatabaseError } from "../../shared/db/client.ts";
 import { drainUnreadBody } from "../../shared/http/body.ts";
 import { problemResponse } from "../../shared/http/errors.ts";
 import { refusal } from "../../shared/problems.ts";
-import { SyncPending } from "../../shared/publish/sync.ts";
 import { specJsonSchema } from "../../shared/spec/json-schema.ts";
 import { authenticate } from "./authenticate.ts";
 import { connectionRoutes } from "./connections.ts";

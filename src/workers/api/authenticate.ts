@@ -1,6 +1,6 @@
 import { createMiddleware } from "hono/factory";
 import type { TokenScope } from "../../shared/db/tokens.ts";
-import { signIn } from "../../shared/publish/tokens.ts";
+import { signIn } from "../../shared/operations/tokens.ts";
 import type { ApiEnv } from "./env.ts";
 
 /** All that the narrow scopes may call. Any other route needs `author` or more, with no word from the route. */

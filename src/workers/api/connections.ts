@@ -1,14 +1,14 @@
 import { z } from "@hono/zod-openapi";
 import { listConnections, SELF } from "../../shared/db/connections.ts";
 import { UPLOADS } from "../../shared/db/upload-logins.ts";
-import { refusal } from "../../shared/problems.ts";
 import {
   changeConnection,
   connectionSchema,
   createConnection,
   removeConnection,
   requireOwnConnection,
-} from "../../shared/publish/connections.ts";
+} from "../../shared/operations/connections.ts";
+import { refusal } from "../../shared/problems.ts";
 import { type SourceSettings, sourceSettings } from "../../shared/sources/settings.ts";
 import { jsonBody } from "./bodies.ts";
 import { createRoutes, json, malformed, REFUSALS } from "./routing.ts";

@@ -1,8 +1,8 @@
+import type { ControlEnv } from "../../shared/control/context.ts";
+import { sweepPreviews } from "../../shared/control/preview-removal.ts";
+import { syncPending, wakeDue } from "../../shared/control/sync.ts";
 import { explainDatabaseError, openDatabase } from "../../shared/db/client.ts";
 import { logError } from "../../shared/log/log.ts";
-import type { ControlEnv } from "../../shared/publish/context.ts";
-import { sweepPreviews } from "../../shared/publish/preview-removal.ts";
-import { syncPending, wakeDue } from "../../shared/publish/sync.ts";
 import { sweepSpools } from "../../shared/uploads/sweep.ts";
 
 /** The steps run side by side, so that one which fails, or takes all the invocation's time, holds up no other. */

@@ -1,5 +1,5 @@
 import { z } from "@hono/zod-openapi";
-import { PAGE_HEADERS } from "../../shared/page/headers.ts";
+import { entityTag, parseIfMatch, parsePrecondition } from "../../shared/control/precondition.ts";
 import {
   deleteDashboard,
   listRuns,
@@ -7,9 +7,9 @@ import {
   refreshDashboard,
   summarize,
   summarizeAll,
-} from "../../shared/publish/dashboards.ts";
-import { exportFile } from "../../shared/publish/file.ts";
-import { entityTag, parseIfMatch, parsePrecondition } from "../../shared/publish/precondition.ts";
+} from "../../shared/operations/dashboards.ts";
+import { exportFile } from "../../shared/operations/file.ts";
+import { PAGE_HEADERS } from "../../shared/page/headers.ts";
 import { publish } from "../../shared/publish/publish.ts";
 import { reportSchema } from "../../shared/publish/report.ts";
 import { jsonBody, readSpecText } from "./bodies.ts";

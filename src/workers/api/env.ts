@@ -1,4 +1,4 @@
-import type { Author, ControlEnv } from "../../shared/publish/context.ts";
+import type { Author, ControlEnv } from "../../shared/control/context.ts";
 
 export interface ApiEnv {
   Bindings: ControlEnv;

@@ -1,8 +1,8 @@
 import type { MiddlewareHandler } from "hono";
 import { LRUCache } from "lru-cache";
+import type { Author } from "../../shared/control/context.ts";
 import { Bars, spend } from "../../shared/http/rates.ts";
 import { REQUEST_ID_HEADER, requestLog } from "../../shared/http/request-log.ts";
-import type { Author } from "../../shared/publish/context.ts";
 import { sha256 } from "../../shared/secrets.ts";
 import { scopeNeeded } from "./authenticate.ts";
 

@@ -1,4 +1,4 @@
-import type { View } from "../../shared/compile/view.ts";
+import type { View } from "../../shared/model/view.ts";
 import { themeRules } from "../../shared/page/theme.ts";
 
 const THEME = themeRules({ theme: {}, layout: {} } as View);

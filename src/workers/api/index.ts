@@ -1,6 +1,6 @@
 import { WorkerEntrypoint } from "cloudflare:workers";
-import type { ControlEnv } from "../../shared/publish/context.ts";
-import type { AskAsReader } from "../../shared/publish/query.ts";
+import type { ControlEnv } from "../../shared/control/context.ts";
+import type { AskAsReader } from "../../shared/operations/query.ts";
 import { app } from "./app.ts";
 import { runCron } from "./cron.ts";
 

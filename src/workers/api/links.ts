@@ -1,8 +1,8 @@
 import { z } from "@hono/zod-openapi";
 import { problemSchema } from "../../shared/answer-schemas.ts";
 import { filtersSchema } from "../../shared/engine/query-schema.ts";
-import { issueViewerToken, MAX_TOKEN_SECONDS, rotateLink } from "../../shared/publish/links.ts";
-import type { ViewerToken } from "../../shared/publish/summaries.ts";
+import { issueViewerToken, MAX_TOKEN_SECONDS, rotateLink } from "../../shared/operations/links.ts";
+import type { ViewerToken } from "../../shared/operations/summaries.ts";
 import { jsonBody } from "./bodies.ts";
 import { slugParams as params } from "./dashboard-schemas.ts";
 import { createRoutes, json, REFUSALS } from "./routing.ts";

@@ -1,4 +1,4 @@
-import { deletePreview, publishPreview, summarizePreview } from "../../shared/publish/previews.ts";
+import { deletePreview, publishPreview, summarizePreview } from "../../shared/operations/previews.ts";
 import { reportSchema } from "../../shared/publish/report.ts";
 import { readSpecText } from "./bodies.ts";
 import { dashboardSchema, slugParams as params, SPEC_CONTENT } from "./dashboard-schemas.ts";

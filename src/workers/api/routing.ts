@@ -1,7 +1,7 @@
 import { OpenAPIHono, z } from "@hono/zod-openapi";
 import { problemSchema } from "../../shared/answer-schemas.ts";
+import { toPointer } from "../../shared/json-pointer.ts";
 import { Refusal } from "../../shared/problems.ts";
-import { toPointer } from "../../shared/spec/pointer.ts";
 import type { ApiEnv } from "./env.ts";
 
 export function malformed(title: string, { issues }: z.ZodError): Refusal {

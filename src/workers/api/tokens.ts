@@ -1,7 +1,7 @@
 import { z } from "@hono/zod-openapi";
-import { TOKEN_SCOPES } from "../../shared/publish/scopes.ts";
-import type { TokenSummary } from "../../shared/publish/summaries.ts";
-import { createToken, listTokens, revokeToken } from "../../shared/publish/tokens.ts";
+import { TOKEN_SCOPES } from "../../shared/control/scopes.ts";
+import type { TokenSummary } from "../../shared/operations/summaries.ts";
+import { createToken, listTokens, revokeToken } from "../../shared/operations/tokens.ts";
 import { jsonBody } from "./bodies.ts";
 import { createRoutes, json, REFUSALS } from "./routing.ts";
 

@@ -1,7 +1,7 @@
 import { z } from "@hono/zod-openapi";
-import { entityTag, parseIfMatch } from "../../shared/publish/precondition.ts";
+import { entityTag, parseIfMatch } from "../../shared/control/precondition.ts";
+import { listVersions, readVersionSpec, restoreVersion, VERSIONS_LISTED } from "../../shared/operations/versions.ts";
 import { reportSchema } from "../../shared/publish/report.ts";
-import { listVersions, readVersionSpec, restoreVersion, VERSIONS_LISTED } from "../../shared/publish/versions.ts";
 import { ifMatchHeader, publishQuery, SPEC_CONTENT, slugParams } from "./dashboard-schemas.ts";
 import { createRoutes, json, REFUSALS } from "./routing.ts";
 

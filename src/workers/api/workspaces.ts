@@ -1,6 +1,6 @@
 import { z } from "@hono/zod-openapi";
-import { recover } from "../../shared/publish/recover.ts";
-import { createWorkspace, listWorkspaces } from "../../shared/publish/workspaces.ts";
+import { recover } from "../../shared/operations/recover.ts";
+import { createWorkspace, listWorkspaces } from "../../shared/operations/workspaces.ts";
 import { jsonBody } from "./bodies.ts";
 import { createRoutes, json, REFUSALS } from "./routing.ts";
 import { nameSchema } from "./tokens.ts";

@@ -1,10 +1,10 @@
 import { sha256 } from "hono/utils/crypto";
+import type { LandedSnapshot, Pointer } from "../../shared/access/pointer.ts";
 import { answer } from "../../shared/engine/answer.ts";
-import type { PageAnswer, PageQuery, Result } from "../../shared/engine/query.ts";
+import type { PageAnswer, PageQuery, Result } from "../../shared/model/query.ts";
 import { answerKey } from "../../shared/storage/answer-key.ts";
 import type { StoredAnswer } from "../../shared/storage/documents.ts";
 import { FORMAT } from "../../shared/storage/format.ts";
-import type { LandedSnapshot, Pointer } from "../../shared/storage/pointer.ts";
 import type { Answer, AnswerSource } from "./isolate.ts";
 import { ahead, dataOf, viewOf } from "./stored.ts";
 import type { Visit } from "./visit.ts";

@@ -1,9 +1,9 @@
 import { LRUCache } from "lru-cache";
-import type { View } from "../../shared/compile/view.ts";
+import type { Pointer } from "../../shared/access/pointer.ts";
 import { ScanQueue } from "../../shared/engine/scan-queue.ts";
 import { Flights } from "../../shared/flights.ts";
+import type { View } from "../../shared/model/view.ts";
 import { SnapshotCache } from "../../shared/snapshot/cache.ts";
-import type { Pointer } from "../../shared/storage/pointer.ts";
 import { Downloads } from "./downloads.ts";
 import { HeldQueries } from "./held-queries.ts";
 

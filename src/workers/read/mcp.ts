@@ -1,5 +1,5 @@
 import { problemResponse } from "../../shared/http/errors.ts";
-import type { AskAsReader } from "../../shared/publish/query.ts";
+import type { AskAsReader } from "../../shared/operations/query.ts";
 import type { Isolate } from "./isolate.ts";
 import { queryResponse } from "./query.ts";
 import type { LinkRequest } from "./visit.ts";

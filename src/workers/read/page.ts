@@ -1,14 +1,14 @@
 import { grantedView } from "../../shared/access/granted-view.ts";
-import type { View } from "../../shared/compile/view.ts";
-import { narrows, type PageAnswer, type PageQuery } from "../../shared/engine/query.ts";
+import type { LandedSnapshot } from "../../shared/access/pointer.ts";
 import { parsePageQuery } from "../../shared/engine/query-schema.ts";
 import { logError } from "../../shared/log/log.ts";
+import { narrows, type PageAnswer, type PageQuery } from "../../shared/model/query.ts";
+import type { View } from "../../shared/model/view.ts";
 import { PAGE_HEADERS } from "../../shared/page/headers.ts";
 import type { PageStatus } from "../../shared/page/page-data.ts";
+import { readerStatus } from "../../shared/page/reader-status.ts";
 import { Refusal } from "../../shared/problems.ts";
 import { firstViewDocument, type StoredAnswer } from "../../shared/storage/documents.ts";
-import type { LandedSnapshot } from "../../shared/storage/pointer.ts";
-import { readerStatus } from "../../shared/storage/reader-status.ts";
 import { firstViewQuery } from "../../shared/tiles/queries.ts";
 import { findAnswer } from "./answers.ts";
 import type { Answer, AnswerSource, CachedPage, Isolate } from "./isolate.ts";

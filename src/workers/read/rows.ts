@@ -1,10 +1,10 @@
 import { isBehind } from "../../shared/access/admit.ts";
+import type { LandedSnapshot } from "../../shared/access/pointer.ts";
 import { CSV_TYPE } from "../../shared/csv/csv.ts";
 import { csvBytes } from "../../shared/rows/csv.ts";
 import { listRows } from "../../shared/rows/list.ts";
 import type { RowsSource } from "../../shared/rows/plan.ts";
 import { parseRowsQuery } from "../../shared/rows/query-schema.ts";
-import type { LandedSnapshot } from "../../shared/storage/pointer.ts";
 import { framingFor } from "./framing.ts";
 import type { Isolate } from "./isolate.ts";
 import { parseQueryJson } from "./query-json.ts";

@@ -1,4 +1,4 @@
-import { narrows } from "../../shared/engine/query.ts";
+import { narrows } from "../../shared/model/query.ts";
 import type { AnswerSource } from "./isolate.ts";
 import type { Visit } from "./visit.ts";
 

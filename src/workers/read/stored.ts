@@ -1,11 +1,11 @@
-import type { View } from "../../shared/compile/view.ts";
+import { type LandedSnapshot, PINNED_REUSE_MS, POINTER_REUSE_MS, type Pointer } from "../../shared/access/pointer.ts";
+import type { View } from "../../shared/model/view.ts";
 import { OPENING_FILE, unpackOpening, withOpening } from "../../shared/snapshot/opening.ts";
 import { openSnapshot, type Snapshot } from "../../shared/snapshot/snapshot.ts";
 import { pointerDocument, viewDocument } from "../../shared/storage/documents.ts";
 import type { EdgeCache } from "../../shared/storage/edge-cache.ts";
 import { edgeFiles, type ReadCounts } from "../../shared/storage/edge-files.ts";
 import { snapshotPrefix } from "../../shared/storage/keys.ts";
-import { type LandedSnapshot, PINNED_REUSE_MS, POINTER_REUSE_MS, type Pointer } from "../../shared/storage/pointer.ts";
 import { r2Files } from "../../shared/storage/r2-files.ts";
 import type { Isolate } from "./isolate.ts";
 

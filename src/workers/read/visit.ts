@@ -1,8 +1,8 @@
 import { type Admission, admit } from "../../shared/access/admit.ts";
+import type { LandedSnapshot, Pointer } from "../../shared/access/pointer.ts";
 import { refusal } from "../../shared/problems.ts";
 import { EdgeCache } from "../../shared/storage/edge-cache.ts";
 import { ReadCounts } from "../../shared/storage/edge-files.ts";
-import type { LandedSnapshot, Pointer } from "../../shared/storage/pointer.ts";
 import { snapshotGone } from "../../shared/storage/r2-files.ts";
 import type { Isolate } from "./isolate.ts";
 import { findPointer, type Stores, viewOf } from "./stored.ts";

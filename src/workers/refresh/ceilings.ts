@@ -1,5 +1,5 @@
-import type { View } from "../../shared/compile/view.ts";
 import { checkCeilings, MAX_ISLAND_BYTES, MAX_ISLAND_ROWS } from "../../shared/island/ceilings.ts";
+import type { View } from "../../shared/model/view.ts";
 import { renderFile } from "../../shared/page/file.ts";
 import type { PageStatus } from "../../shared/page/page-data.ts";
 import { FILE_SCRIPT } from "../../shared/page/script.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
+import type { Pointer } from "../../../src/shared/access/pointer.ts";
 import type { Run } from "../../../src/shared/runs/dashboard-api.ts";
 import { pointerKey, revisionPrefix, snapshotPrefix } from "../../../src/shared/storage/keys.ts";
-import type { Pointer } from "../../../src/shared/storage/pointer.ts";
 
 export const SNAPSHOT_FILES = ["cells", "rows", "manifest"];
 

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
+import { isOpen } from "../../../shared/operations/waiting.ts";
 import type { DashboardSummary, Report } from "../../../shared/publish/report.ts";
-import { isOpen } from "../../../shared/publish/waiting.ts";
 import { call, path } from "../api.ts";
 import { isStopped, pollingInterval, RunBadge } from "../dashboards/status.tsx";
 import { useLoad } from "../hooks.ts";

@@ -1,5 +1,5 @@
 import type { DatasetSpec } from "../../spec/dataset-schema.ts";
-import { quote } from "../../spec/suggest.ts";
+import { quote } from "../../suggest.ts";
 import { inWords, isAdditive } from "../composable.ts";
 import type { Delivery } from "../delivery.ts";
 import type { Findings } from "../findings.ts";

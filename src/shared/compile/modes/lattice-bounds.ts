@@ -1,6 +1,6 @@
 import { tooManyCells } from "../../island/ceilings.ts";
 import type { DatasetSpec, DimensionSpec } from "../../spec/dataset-schema.ts";
-import { quote } from "../../spec/suggest.ts";
+import { quote } from "../../suggest.ts";
 import type { Findings } from "../findings.ts";
 
 export const HOW_TO_BOUND = '"domains" (its members) or, for a date, "buckets" (how many dates it holds at most)';

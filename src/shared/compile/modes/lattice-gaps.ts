@@ -1,10 +1,10 @@
-import { splitGrain } from "../../engine/calendar.ts";
-import type { Filter } from "../../engine/query.ts";
-import { quote } from "../../spec/suggest.ts";
+import { splitGrain } from "../../model/calendar.ts";
+import type { Filter } from "../../model/query.ts";
+import { type AggregateTerm, type DatasetView, type Tile, termsOf, type View } from "../../model/view.ts";
+import { quote } from "../../suggest.ts";
 import { inWords, isAdditive } from "../composable.ts";
 import { namesOneMember } from "../conditions.ts";
 import { queriesOf } from "../shown.ts";
-import { type AggregateTerm, type DatasetView, type Tile, termsOf, type View } from "../view.ts";
 
 /** A place where a figure would need several of a lattice's cells, and its aggregate can't combine them. */
 export interface Gap {

@@ -1,13 +1,13 @@
 import { type JoinMeasure, planJoins } from "../../joins/plan.ts";
+import type { Extract } from "../../model/extract.ts";
+import type { DatasetView, View } from "../../model/view.ts";
 import { whyNotRolledUp } from "../../snapshot/writer/grouping.ts";
 import type { Dialect } from "../../sources/dialect.ts";
 import { compileChecks } from "../checks.ts";
 import type { CompiledDataset } from "../dataset.ts";
 import type { Delivery } from "../delivery.ts";
-import type { Extract } from "../extract.ts";
 import type { Findings } from "../findings.ts";
 import { checkReading, readingOf } from "../reading/reading.ts";
-import type { DatasetView, View } from "../view.ts";
 import { chooseMode, type ModeChoice, SHOWS_RECORDS } from "./choose.ts";
 import { latticeGaps } from "./lattice-gaps.ts";
 import { ship } from "./shipping.ts";

@@ -1,7 +1,14 @@
-import type { ColumnType } from "../../sources/dialect.ts";
+import type { ColumnType } from "../../model/column-type.ts";
+import type { Extract, ExtractColumn, Rollup } from "../../model/extract.ts";
+import {
+  type Aggregate,
+  type AggregateTerm,
+  type DatasetView,
+  flagOf,
+  isCountTerm,
+  mapTerms,
+} from "../../model/view.ts";
 import { COMBINED_BY } from "../composable.ts";
-import type { Extract, ExtractColumn, Rollup } from "../extract.ts";
-import { type Aggregate, type AggregateTerm, type DatasetView, flagOf, isCountTerm, mapTerms } from "../view.ts";
 
 export type Mode = "resolved" | "cube" | "lattice" | "hybrid" | "rows";
 

@@ -1,8 +1,9 @@
 import type { StatementFacts } from "../../lineage/facts.ts";
 import { excerpt } from "../../lineage/facts.ts";
 import { traceStatement } from "../../lineage/tracer.ts";
-import { quote } from "../../spec/suggest.ts";
-import { type Columns, columnsNamed, KIND_OF } from "../columns.ts";
+import { KIND_OF } from "../../model/column-type.ts";
+import { quote } from "../../suggest.ts";
+import { type Columns, columnsNamed } from "../columns.ts";
 import type { Findings } from "../findings.ts";
 import type { Scope } from "../scope.ts";
 import { flawMessage } from "./messages.ts";

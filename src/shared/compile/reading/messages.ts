@@ -1,9 +1,9 @@
 import type { TracedStatement } from "../../lineage/facts.ts";
 import { excerpt } from "../../lineage/facts.ts";
 import type { ApproximateTrace, Flaw, FlawedTrace, PartialTrace } from "../../lineage/trace.ts";
-import { quote } from "../../spec/suggest.ts";
+import { flagOf } from "../../model/view.ts";
+import { quote } from "../../suggest.ts";
 import { inWords } from "../composable.ts";
-import { flagOf } from "../view.ts";
 
 const ON_RECORDS = "Return the records, with no GROUP BY, and let the measure aggregate them.";
 

@@ -4,13 +4,13 @@ import { excerpt } from "../../lineage/facts.ts";
 import { type Flaw, type FlawedTrace, isGroupPart, type Trace } from "../../lineage/trace.ts";
 import { type Traces, traceStatement } from "../../lineage/tracer.ts";
 import type { Span } from "../../lineage/tree.ts";
+import type { AggregateTerm } from "../../model/view.ts";
 import type { DatasetSpec } from "../../spec/dataset-schema.ts";
-import { quote } from "../../spec/suggest.ts";
+import { quote } from "../../suggest.ts";
 import type { CompiledAggregate } from "../aggregates.ts";
 import { COMBINED_BY, isAdditive } from "../composable.ts";
 import type { Findings } from "../findings.ts";
 import type { Mode } from "../modes/shipping.ts";
-import type { AggregateTerm } from "../view.ts";
 import {
   approximateMessage,
   flawMessage,

@@ -1,7 +1,7 @@
-import { quote } from "../../spec/suggest.ts";
+import type { ChartTile } from "../../model/plot-view.ts";
 import type { TileSpecOf } from "../../spec/tile-schema.ts";
+import { quote } from "../../suggest.ts";
 import type { Findings } from "../findings.ts";
-import type { ChartTile } from "../plot-view.ts";
 import { findDimension, findNumber, type Scope } from "../scope.ts";
 import { clashingDataset, dataTile } from "./parts.ts";
 import { filtersOnClick, findSeries } from "./plot-parts.ts";

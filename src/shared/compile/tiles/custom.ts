@@ -1,9 +1,9 @@
-import { quote } from "../../spec/suggest.ts";
+import type { CustomTile } from "../../model/view.ts";
 import type { TileSpecOf } from "../../spec/tile-schema.ts";
+import { quote } from "../../suggest.ts";
 import type { Findings } from "../findings.ts";
 import type { Scope } from "../scope.ts";
 import { findDataset } from "../scope.ts";
-import type { CustomTile } from "../view.ts";
 import { dataTile } from "./parts.ts";
 
 export function compileCustom(spec: TileSpecOf<"custom">, scope: Scope, scopes: Scope[], here: Findings): CustomTile {

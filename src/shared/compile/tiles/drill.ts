@@ -1,9 +1,9 @@
-import { splitGrain } from "../../engine/calendar.ts";
+import { splitGrain } from "../../model/calendar.ts";
+import type { DatasetView, DimensionView, View } from "../../model/view.ts";
 import type { Spec } from "../../spec/schema.ts";
-import { quote } from "../../spec/suggest.ts";
+import { quote } from "../../suggest.ts";
 import type { Findings } from "../findings.ts";
 import { findDataset } from "../scope.ts";
-import type { DatasetView, DimensionView, View } from "../view.ts";
 
 /** The keys under which a tile names what it groups by. */
 const GROUPING_KEYS = ["x", "series", "rows", "cols", "levels", "point", "group", "columns", "period"];

@@ -1,8 +1,8 @@
-import { GRAINS } from "../../engine/query.ts";
-import { quote } from "../../spec/suggest.ts";
+import type { DrilldownTile } from "../../model/grid-view.ts";
+import { GRAINS } from "../../model/query.ts";
 import type { TileSpecOf } from "../../spec/tile-schema.ts";
+import { quote } from "../../suggest.ts";
 import type { Findings } from "../findings.ts";
-import type { DrilldownTile } from "../grid-view.ts";
 import { findDimension, findMeasure, type Scope } from "../scope.ts";
 import { crossFilters, dataTile } from "./parts.ts";
 

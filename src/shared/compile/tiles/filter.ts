@@ -1,10 +1,10 @@
-import { type Filter, GRAINS, type Grain } from "../../engine/query.ts";
-import { quote } from "../../spec/suggest.ts";
+import { type Filter, GRAINS, type Grain } from "../../model/query.ts";
+import type { FilterTile, RelativeWindow } from "../../model/view.ts";
 import type { TileSpecOf } from "../../spec/tile-schema.ts";
+import { quote } from "../../suggest.ts";
 import { toBucket, toFilter } from "../conditions.ts";
 import type { Findings } from "../findings.ts";
 import { type DimensionUse, findDimension, type Scope } from "../scope.ts";
-import type { FilterTile, RelativeWindow } from "../view.ts";
 import { clashingDataset } from "./parts.ts";
 
 type FilterSpec = TileSpecOf<"filter">;

@@ -1,7 +1,7 @@
-import { quote } from "../../spec/suggest.ts";
+import type { KpiTile } from "../../model/grid-view.ts";
 import type { TileSpecOf } from "../../spec/tile-schema.ts";
+import { quote } from "../../suggest.ts";
 import type { Findings } from "../findings.ts";
-import type { KpiTile } from "../grid-view.ts";
 import { findDimension, findMeasure, findNumber, type Scope } from "../scope.ts";
 import { dataTile } from "./parts.ts";
 

@@ -1,7 +1,7 @@
-import { quote } from "../../spec/suggest.ts";
+import type { MatrixTile } from "../../model/grid-view.ts";
 import type { TileSpec } from "../../spec/tile-schema.ts";
+import { quote } from "../../suggest.ts";
 import type { Findings } from "../findings.ts";
-import type { MatrixTile } from "../grid-view.ts";
 import { findDimension, findMeasure, findNumber, type Scope } from "../scope.ts";
 import { crossFilters, dataTile } from "./parts.ts";
 

@@ -1,5 +1,5 @@
-import { quote } from "../../spec/suggest.ts";
-import type { DataTile } from "../data-tile.ts";
+import type { DataTile } from "../../model/data-tile.ts";
+import { quote } from "../../suggest.ts";
 import type { DimensionUse, Scope } from "../scope.ts";
 
 /** What every tile that shows data has. Keys are picked one by one, so that `intent` stays behind. */

@@ -1,5 +1,5 @@
-import { quote } from "../../spec/suggest.ts";
 import type { TileSpec } from "../../spec/tile-schema.ts";
+import { quote } from "../../suggest.ts";
 import { inWords } from "../composable.ts";
 import type { Findings } from "../findings.ts";
 import { type DimensionUse, findDimension, findNumber, type Scope } from "../scope.ts";

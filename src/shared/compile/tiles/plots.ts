@@ -1,8 +1,8 @@
-import { quote } from "../../spec/suggest.ts";
+import type { ComboTile, FunnelTile, GaugeTile, PartsTile, ScatterTile, StackedTile } from "../../model/plot-view.ts";
 import type { TileSpec, TileSpecOf } from "../../spec/tile-schema.ts";
+import { quote } from "../../suggest.ts";
 import { toBucket } from "../conditions.ts";
 import type { Findings } from "../findings.ts";
-import type { ComboTile, FunnelTile, GaugeTile, PartsTile, ScatterTile, StackedTile } from "../plot-view.ts";
 import { type DimensionUse, findDimension, type Scope } from "../scope.ts";
 import { dataTile } from "./parts.ts";
 import { checkWhole, filtersOnClick, findNumbers, findSeries } from "./plot-parts.ts";

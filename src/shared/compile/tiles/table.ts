@@ -1,9 +1,9 @@
-import { MAX_BY } from "../../engine/budgets.ts";
-import { splitGrain } from "../../engine/calendar.ts";
-import { quote, suggest } from "../../spec/suggest.ts";
+import { splitGrain } from "../../model/calendar.ts";
+import type { TableTile } from "../../model/grid-view.ts";
+import { MAX_BY } from "../../model/query.ts";
 import type { TileSpecOf } from "../../spec/tile-schema.ts";
+import { quote, suggest } from "../../suggest.ts";
 import type { Findings } from "../findings.ts";
-import type { TableTile } from "../grid-view.ts";
 import { type DimensionUse, findDimension, type Scope } from "../scope.ts";
 import { crossFilters, dataTile } from "./parts.ts";
 

@@ -1,8 +1,8 @@
 import { micromark } from "micromark";
+import type { TextTile } from "../../model/view.ts";
 import type { TileSpecOf } from "../../spec/tile-schema.ts";
 import { inFigures } from "../../words.ts";
 import type { Findings } from "../findings.ts";
-import type { TextTile } from "../view.ts";
 
 // Emphasis, links and nested lists take quadratic time or worse to parse.
 const MAX_CHARACTERS = 20_000;

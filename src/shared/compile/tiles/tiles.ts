@@ -1,10 +1,10 @@
-import { splitGrain } from "../../engine/calendar.ts";
-import { quote } from "../../spec/suggest.ts";
+import { splitGrain } from "../../model/calendar.ts";
+import type { Tile } from "../../model/view.ts";
 import type { TileSpec } from "../../spec/tile-schema.ts";
+import { quote } from "../../suggest.ts";
 import type { Findings } from "../findings.ts";
 import type { Scope } from "../scope.ts";
 import { findDataset } from "../scope.ts";
-import type { Tile } from "../view.ts";
 import { compileChart } from "./chart.ts";
 import { compileCustom } from "./custom.ts";
 import { compileDrilldown } from "./drilldown.ts";

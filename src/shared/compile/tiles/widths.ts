@@ -1,4 +1,4 @@
-import type { Tile } from "../view.ts";
+import type { Tile } from "../../model/view.ts";
 
 const COLUMNS = 12;
 

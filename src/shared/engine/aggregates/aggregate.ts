@@ -1,4 +1,4 @@
-import type { Aggregate, AggregateTerm } from "../../compile/view.ts";
+import type { Aggregate, AggregateTerm } from "../../model/view.ts";
 import type { Dataset } from "../../snapshot/dataset.ts";
 import type { StoredColumn } from "../../snapshot/manifest.ts";
 import { type Task, together, visiting } from "../scan/task.ts";

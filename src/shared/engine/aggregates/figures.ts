@@ -1,16 +1,9 @@
+import { type Decimal, decimalText, numberOrText, POWERS_OF_TEN, parseDecimal, toDouble } from "../../model/decimal.ts";
+import { memberValue } from "../../model/members.ts";
+import type { Value } from "../../model/query.ts";
 import type { Dataset } from "../../snapshot/dataset.ts";
-import {
-  type Decimal,
-  decimalText,
-  numberOrText,
-  POWERS_OF_TEN,
-  parseDecimal,
-  toDouble,
-} from "../../snapshot/decimal.ts";
 import { limbsToUnits, type NumberColumn } from "../../snapshot/manifest.ts";
-import { memberValue } from "../../snapshot/members.ts";
 import type { Rank } from "../groups/ranking.ts";
-import type { Value } from "../query.ts";
 import type { Stack } from "../workspace.ts";
 
 /** A number that is exact, or a double, or NULL. */

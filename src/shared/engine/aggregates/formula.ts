@@ -1,5 +1,5 @@
-import type { AggregateTerm, Formula } from "../../compile/view.ts";
-import { add, multiply, parseDecimal, subtract } from "../../snapshot/decimal.ts";
+import { add, multiply, parseDecimal, subtract } from "../../model/decimal.ts";
+import type { AggregateTerm, Formula } from "../../model/view.ts";
 import { doubleOf, type Figures, numberFigures, type Quantity } from "./figures.ts";
 
 type Operator = "+" | "-" | "*" | "/";

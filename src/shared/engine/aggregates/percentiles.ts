@@ -1,4 +1,4 @@
-import type { AggregateTerm } from "../../compile/view.ts";
+import type { AggregateTerm } from "../../model/view.ts";
 import type { Task } from "../scan/task.ts";
 import { doubleOf, type Figures, numberFigures, pickedFigures, unscale } from "./figures.ts";
 import type { Groups } from "./gather.ts";

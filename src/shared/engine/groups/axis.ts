@@ -1,9 +1,9 @@
-import type { Weekday } from "../../compile/view.ts";
+import { bucketStart } from "../../model/calendar.ts";
+import { memberText, memberValue } from "../../model/members.ts";
+import type { Value } from "../../model/query.ts";
+import type { Weekday } from "../../model/view.ts";
 import type { Dataset } from "../../snapshot/dataset.ts";
-import { memberText, memberValue } from "../../snapshot/members.ts";
-import { bucketStart } from "../calendar.ts";
 import type { Level } from "../plan.ts";
-import type { Value } from "../query.ts";
 
 /** One `by` of a query. Its members are numbered from 0, and are the dimension's ids unless there is a grain. */
 export interface Axis {

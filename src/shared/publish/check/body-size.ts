@@ -1,8 +1,8 @@
-import type { View } from "../../compile/view.ts";
 import { answer } from "../../engine/answer.ts";
-import { FULL_ACCESS } from "../../engine/query.ts";
 import { ScanQueue } from "../../engine/scan-queue.ts";
 import { packIsland } from "../../island/pack.ts";
+import { FULL_ACCESS } from "../../model/query.ts";
+import type { View } from "../../model/view.ts";
 import type { PageData, PageStatus } from "../../page/page-data.ts";
 import { renderPage } from "../../page/render.ts";
 import { FILE_SCRIPT } from "../../page/script.ts";

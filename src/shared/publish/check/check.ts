@@ -1,15 +1,13 @@
 import { type Compiled, compile } from "../../compile/compile.ts";
-
+import { parseSpec } from "../../compile/parse-spec.ts";
+import type { Author } from "../../control/context.ts";
 import type { NewVersion, SpecText } from "../../db/dashboards.ts";
 import { checkCeilings, islandSize } from "../../island/ceilings.ts";
 import { type Problem, Refusal } from "../../problems.ts";
 import { webhookProblems } from "../../runs/webhook.ts";
 import { type Manifest, SNAPSHOT_FORMAT } from "../../snapshot/manifest.ts";
 import type { Snapshot } from "../../snapshot/snapshot.ts";
-
-import { parseSpec } from "../../spec/parse.ts";
 import { cronLine } from "../../spec/schedule.ts";
-import type { Author } from "../context.ts";
 import type { Findings } from "../report.ts";
 import { measureBody } from "./body-size.ts";
 import { loneEntityWarnings } from "./lone-entities.ts";

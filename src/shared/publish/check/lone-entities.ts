@@ -12,7 +12,7 @@ import { readRows } from "../../sources/read-rows.ts";
 import type { ResultColumn, Source } from "../../sources/source.ts";
 import { withSource } from "../../sources/with-source.ts";
 import type { DatasetSpec, MeasureSpec } from "../../spec/dataset-schema.ts";
-import { quote } from "../../spec/suggest.ts";
+import { quote } from "../../suggest.ts";
 
 /** A warning is not worth a long wait. */
 const BRIEFLY = { timeoutMs: 5000 };

@@ -1,10 +1,10 @@
+import type { ControlEnv } from "../../control/context.ts";
 import { CONNECTION_PATH } from "../../db/connections.ts";
 import type { StatementFacts } from "../../lineage/facts.ts";
 import { type Problem, Refusal } from "../../problems.ts";
 import { positiveSetting } from "../../settings.ts";
 import type { Limits, ResultColumn, Source } from "../../sources/source.ts";
 import { withSource } from "../../sources/with-source.ts";
-import type { ControlEnv } from "../context.ts";
 import { readStatement } from "./statement-facts.ts";
 
 const MAX_SECONDS = 30;

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { valueSchema } from "../../answer-schemas.ts";
 import { isNear, type Total, toDecimal } from "../../checks/figures.ts";
-import type { Extract } from "../../compile/extract.ts";
 import { shownBy } from "../../compile/shown.ts";
-import { type AggregateTerm, type DatasetView, termsOf, type View } from "../../compile/view.ts";
-import { splitGrain } from "../../engine/calendar.ts";
 import type { StatementFacts } from "../../lineage/facts.ts";
 import { originOf } from "../../lineage/origin.ts";
+import { splitGrain } from "../../model/calendar.ts";
+import type { Extract } from "../../model/extract.ts";
+import { type AggregateTerm, type DatasetView, termsOf, type View } from "../../model/view.ts";
 import type { Snapshot } from "../../snapshot/snapshot.ts";
 import type { Source } from "../../sources/source.ts";
 import { wholeTotals } from "./whole-totals.ts";

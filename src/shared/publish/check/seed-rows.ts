@@ -1,5 +1,5 @@
 import type { Compiled } from "../../compile/compile.ts";
-import type { Extract } from "../../compile/extract.ts";
+import type { Extract } from "../../model/extract.ts";
 import { ignoreRefusal, type Problem } from "../../problems.ts";
 import type { DatasetManifest } from "../../snapshot/manifest.ts";
 import { fromStatement, withRollup } from "../../snapshot/writer/rollup.ts";

@@ -1,7 +1,7 @@
 import { captureVerified, type VerifiedCapture } from "../../checks/verified-capture.ts";
-import type { Extract } from "../../compile/extract.ts";
-import type { View } from "../../compile/view.ts";
 import { MAX_ISLAND_BYTES } from "../../island/ceilings.ts";
+import type { Extract } from "../../model/extract.ts";
+import type { View } from "../../model/view.ts";
 import { refusal } from "../../problems.ts";
 import { SIZES } from "../../snapshot/writer/sizes.ts";
 import { inFigures } from "../../words.ts";

@@ -1,8 +1,8 @@
+import type { ControlEnv } from "../../control/context.ts";
 import type { StatementFacts } from "../../lineage/facts.ts";
 import { readFacts } from "../../lineage/read-facts.ts";
 import type { Parsed } from "../../lineage/tree.ts";
 import type { ResultColumn, Source } from "../../sources/source.ts";
-import type { ControlEnv } from "../context.ts";
 
 /** `columns` are what `source.describe` gave for the statement. */
 export async function readStatement(

@@ -1,14 +1,14 @@
 import { adviseOnStatement, type Intentions } from "../../compile/reading/advice.ts";
-import type { Value } from "../../engine/query.ts";
+import type { Author } from "../../control/context.ts";
 import { planJoins } from "../../joins/plan.ts";
 import type { StatementFacts } from "../../lineage/facts.ts";
+import { numberOrText, numberText } from "../../model/decimal.ts";
+import type { Value } from "../../model/query.ts";
 import { type Problem, Refusal, refusal } from "../../problems.ts";
-import { numberOrText, numberText } from "../../snapshot/decimal.ts";
 import { readRows } from "../../sources/read-rows.ts";
 import type { Limits, ResultColumn, Source } from "../../sources/source.ts";
 import { withSource } from "../../sources/with-source.ts";
 import { inFigures } from "../../words.ts";
-import type { Author } from "../context.ts";
 import { statementLimits } from "./probe.ts";
 import { findSource } from "./spec-source.ts";
 import { readStatement } from "./statement-facts.ts";

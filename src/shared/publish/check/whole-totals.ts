@@ -1,8 +1,8 @@
 import { isWhole, readTotals, type Total } from "../../checks/figures.ts";
-import type { Extract } from "../../compile/extract.ts";
 import { ship } from "../../compile/modes/shipping.ts";
-import { type DatasetView, termsOf, type View } from "../../compile/view.ts";
-import { splitGrain } from "../../engine/calendar.ts";
+import { splitGrain } from "../../model/calendar.ts";
+import type { Extract } from "../../model/extract.ts";
+import { type DatasetView, termsOf, type View } from "../../model/view.ts";
 import { Refusal } from "../../problems.ts";
 import { captureSnapshot } from "../../snapshot/capture.ts";
 import { openSnapshot, type Snapshot } from "../../snapshot/snapshot.ts";

@@ -1,7 +1,7 @@
 import { ByteWriter } from "hyparquet-writer";
+import { compareMembers, memberText } from "../../model/members.ts";
 import { utf8 } from "../../parquet/page.ts";
 import type { Table } from "../../parquet/table.ts";
-import { compareMembers, memberText } from "../members.ts";
 import { badValue, type IdField, notFinite } from "./fields.ts";
 import type { Output, OutputTable } from "./output.ts";
 import type { Sizes } from "./sizes.ts";

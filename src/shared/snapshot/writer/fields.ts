@@ -1,8 +1,8 @@
-import { KIND_OF } from "../../compile/columns.ts";
-import type { Extract, ExtractColumn } from "../../compile/extract.ts";
-import type { Aggregate, ValueKind } from "../../compile/view.ts";
+import type { ColumnType } from "../../model/column-type.ts";
+import { KIND_OF } from "../../model/column-type.ts";
+import type { Extract, ExtractColumn } from "../../model/extract.ts";
+import type { Aggregate, ValueKind } from "../../model/view.ts";
 import { type Refusal, refusal } from "../../problems.ts";
-import type { ColumnType } from "../../sources/dialect.ts";
 import type { DatasetManifest, StoredColumn, Summary } from "../manifest.ts";
 
 interface FieldBase {

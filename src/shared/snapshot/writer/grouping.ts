@@ -1,8 +1,10 @@
 /** Has the source aggregate an extract's records, by its dimensions or by every subset of them. */
-import type { Rollup } from "../../compile/extract.ts";
-import type { Aggregate } from "../../compile/view.ts";
+
+import type { ColumnType } from "../../model/column-type.ts";
+import type { Rollup } from "../../model/extract.ts";
+import type { Aggregate } from "../../model/view.ts";
 import { refusal } from "../../problems.ts";
-import type { ColumnType, Dialect } from "../../sources/dialect.ts";
+import type { Dialect } from "../../sources/dialect.ts";
 
 type Value = Rollup["values"][number];
 

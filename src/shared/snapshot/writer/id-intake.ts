@@ -1,10 +1,10 @@
 import type { ByteWriter } from "hyparquet-writer";
 import { free } from "../../free.ts";
+import { compareMembers } from "../../model/members.ts";
 import { packDeltas, unpackDeltas } from "../../parquet/delta.ts";
 import { utf8, viewOf } from "../../parquet/page.ts";
 import type { Batch } from "../../sources/source.ts";
 import type { IdColumn } from "../manifest.ts";
-import { compareMembers } from "../members.ts";
 import { DictionaryWriter, readMember } from "./dictionary-writer.ts";
 import { type IdField, notFinite, Replan } from "./fields.ts";
 import { Interner, MAX_INTERNED_BYTES } from "./interner.ts";

@@ -1,8 +1,8 @@
 import { ByteWriter } from "hyparquet-writer";
+import { POWERS_OF_TEN } from "../../model/decimal.ts";
 import { packDeltas, unpackDeltas } from "../../parquet/delta.ts";
 import { bytesOf, utf8 } from "../../parquet/page.ts";
 import type { Batch } from "../../sources/source.ts";
-import { POWERS_OF_TEN } from "../decimal.ts";
 import { LIMB_BASE, LIMB_DIGITS, type NumberColumn } from "../manifest.ts";
 import { badValue, type NumberField, notFinite, Replan } from "./fields.ts";
 import { DOUBLE_DIGITS, NumberText } from "./number-text.ts";

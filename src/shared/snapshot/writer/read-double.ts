@@ -1,4 +1,4 @@
-import { POWERS_OF_TEN } from "../decimal.ts";
+import { POWERS_OF_TEN } from "../../model/decimal.ts";
 import { DOT, MINUS, ZERO } from "./number-text.ts";
 
 /** A number below this can take another digit and stay exact. */

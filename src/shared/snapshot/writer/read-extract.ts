@@ -1,4 +1,4 @@
-import type { Extract } from "../../compile/extract.ts";
+import type { Extract } from "../../model/extract.ts";
 import { refusal } from "../../problems.ts";
 import type { Dialect } from "../../sources/dialect.ts";
 import { type Batch, type Source, TooManyRows } from "../../sources/source.ts";

@@ -1,6 +1,7 @@
-import type { Extract, ExtractDimension } from "../../compile/extract.ts";
-import { flagOf } from "../../compile/view.ts";
-import type { ColumnType, Dialect } from "../../sources/dialect.ts";
+import type { ColumnType } from "../../model/column-type.ts";
+import type { Extract, ExtractDimension } from "../../model/extract.ts";
+import { flagOf } from "../../model/view.ts";
+import type { Dialect } from "../../sources/dialect.ts";
 import { groupingStatement } from "./grouping.ts";
 
 /** A column of the author's statement, which stands in every wrapping as `islet_statement`. */

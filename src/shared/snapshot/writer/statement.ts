@@ -1,4 +1,4 @@
-import type { Extract } from "../../compile/extract.ts";
+import type { Extract } from "../../model/extract.ts";
 import type { Dialect } from "../../sources/dialect.ts";
 import { dictionariesFromSource, type Field, type FieldPlan } from "./fields.ts";
 import { carriedValue, fromStatement, statementColumn } from "./rollup.ts";

@@ -1,5 +1,6 @@
-import type { Aggregate } from "../../compile/view.ts";
-import type { ColumnType, Dialect } from "../dialect.ts";
+import type { ColumnType } from "../../model/column-type.ts";
+import type { Aggregate } from "../../model/view.ts";
+import type { Dialect } from "../dialect.ts";
 
 /** In the regular expressions that every warehouse reads alike, and with no backslash to escape. */
 const DAY = "^[0-9]{4}-[0-9]{2}-[0-9]{2}";

@@ -1,5 +1,6 @@
-import type { Aggregate } from "../../compile/view.ts";
-import type { ColumnType, Dialect, RowIds } from "../dialect.ts";
+import type { ColumnType } from "../../model/column-type.ts";
+import type { Aggregate } from "../../model/view.ts";
+import type { Dialect, RowIds } from "../dialect.ts";
 import { carrying, dayReading, NONZERO_NUMBER, type Spelling, STANDARD } from "./common.ts";
 import { type Lexicon, withoutEnding } from "./lexing.ts";
 

@@ -1,4 +1,5 @@
-import type { ColumnType, Dialect } from "../dialect.ts";
+import type { ColumnType } from "../../model/column-type.ts";
+import type { Dialect } from "../dialect.ts";
 import { aggregating, carrying, isCarriedAsText, STANDARD } from "./common.ts";
 import { oneStatement } from "./lexing.ts";
 import { finish, SQLSERVER_LEXICON } from "./sqlserver-clauses.ts";

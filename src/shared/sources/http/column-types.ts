@@ -1,4 +1,4 @@
-import type { ColumnType } from "../dialect.ts";
+import type { ColumnType } from "../../model/column-type.ts";
 import type { ResultColumn } from "../source.ts";
 
 export type TypeNames = Record<ColumnType, string[]>;

@@ -1,4 +1,4 @@
-import { numberText } from "../../snapshot/decimal.ts";
+import { numberText } from "../../model/decimal.ts";
 import { MalformedAnswer, textOf } from "./json-bytes.ts";
 
 /** Islet's spelling of a cell, in ASCII, or nothing if the cell has it already. */

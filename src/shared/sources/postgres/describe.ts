@@ -1,5 +1,5 @@
+import type { ColumnType } from "../../model/column-type.ts";
 import { type Refusal, refusal } from "../../problems.ts";
-import type { ColumnType } from "../dialect.ts";
 import { postgresDialect } from "../dialects/postgres.ts";
 import { notAQuery } from "../refusals.ts";
 import type { ResultColumn } from "../source.ts";

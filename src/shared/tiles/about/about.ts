@@ -1,6 +1,6 @@
 import { html } from "hono/html";
-import { type DatasetView, type MeasureView, type PassedCheck, termsOf } from "../../compile/view.ts";
-import type { Result } from "../../engine/query.ts";
+import type { Result } from "../../model/query.ts";
+import { type DatasetView, type MeasureView, type PassedCheck, termsOf } from "../../model/view.ts";
 import { capitalised } from "../../words.ts";
 import { groupingAsked, measuresAsked } from "../asked.ts";
 import { periodsRead } from "../caveats.ts";

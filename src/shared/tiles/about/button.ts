@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import type { MeasureView } from "../../compile/view.ts";
+import type { MeasureView } from "../../model/view.ts";
 import type { Html } from "../tile.ts";
 
 /** For all of a tile's measures, or for one column of a table. */

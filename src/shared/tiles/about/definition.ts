@@ -6,7 +6,7 @@ import {
   type MeasureView,
   termsOf,
   type View,
-} from "../../compile/view.ts";
+} from "../../model/view.ts";
 import { capitalised } from "../../words.ts";
 import { fieldLabel, fieldOf } from "../fields.ts";
 import { describeFilter } from "../filter.ts";

@@ -1,5 +1,5 @@
-import type { Tile } from "../../compile/view.ts";
-import type { Result } from "../../engine/query.ts";
+import type { Result } from "../../model/query.ts";
+import type { Tile } from "../../model/view.ts";
 import { capitalised } from "../../words.ts";
 import { fieldLabel } from "../fields.ts";
 import { memberFormatter } from "../format.ts";

@@ -1,5 +1,5 @@
-import { addBuckets } from "../../engine/calendar.ts";
-import type { Result, Value } from "../../engine/query.ts";
+import { addBuckets } from "../../model/calendar.ts";
+import type { Result, Value } from "../../model/query.ts";
 import { bucketOf, DayFilter, stepOf } from "../days.ts";
 import type { Field } from "../fields.ts";
 import type { PageContext } from "../tile.ts";

@@ -1,8 +1,8 @@
 import { html } from "hono/html";
-import type { DrilldownTile } from "../../compile/grid-view.ts";
-import type { View } from "../../compile/view.ts";
-import type { Query, Value } from "../../engine/query.ts";
-import { memberText } from "../../snapshot/members.ts";
+import type { DrilldownTile } from "../../model/grid-view.ts";
+import { memberText } from "../../model/members.ts";
+import type { Query, Value } from "../../model/query.ts";
+import type { View } from "../../model/view.ts";
 import { aboutButton } from "../about/button.ts";
 import { drillAttributes, type Members } from "../drill-markup.ts";
 import { type Field, fieldLabel, fieldOf, measureOf } from "../fields.ts";

@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import type { Value } from "../../engine/query.ts";
+import type { Value } from "../../model/query.ts";
 import type { Field } from "../fields.ts";
 import { memberFormatter } from "../format.ts";
 import { focusButton } from "../markup.ts";

@@ -1,6 +1,6 @@
-import type { MatrixTile } from "../../compile/grid-view.ts";
-import { MAX_LIMIT } from "../../engine/budgets.ts";
-import type { Query, Result, Value } from "../../engine/query.ts";
+import type { MatrixTile } from "../../model/grid-view.ts";
+import type { Query, Result, Value } from "../../model/query.ts";
+import { MAX_LIMIT } from "../../model/query.ts";
 import { type Field, fieldOf, measureOf } from "../fields.ts";
 import { cutNote } from "../markup.ts";
 import { figureFinder, isCut } from "../results.ts";

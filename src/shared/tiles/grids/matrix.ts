@@ -1,7 +1,7 @@
 import { html } from "hono/html";
-import type { MatrixTile } from "../../compile/grid-view.ts";
-import type { View } from "../../compile/view.ts";
-import type { Value } from "../../engine/query.ts";
+import type { MatrixTile } from "../../model/grid-view.ts";
+import type { Value } from "../../model/query.ts";
+import type { View } from "../../model/view.ts";
 import { aboutButton } from "../about/button.ts";
 import { drillAttributes, type Members } from "../drill-markup.ts";
 import { fieldLabel, fieldOf, measureOf } from "../fields.ts";

@@ -1,6 +1,6 @@
 import { html } from "hono/html";
-import type { MatrixTile } from "../../compile/grid-view.ts";
-import type { Value } from "../../engine/query.ts";
+import type { MatrixTile } from "../../model/grid-view.ts";
+import type { Value } from "../../model/query.ts";
 import type { Figure } from "../format.ts";
 import { exactTitle } from "../markup.ts";
 import type { Html } from "../tile.ts";

@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import type { TableTile } from "../../compile/grid-view.ts";
+import type { TableTile } from "../../model/grid-view.ts";
 import { formatCount } from "../format.ts";
 import type { Html, PageContext } from "../tile.ts";
 import { stateOf } from "../tile-state.ts";

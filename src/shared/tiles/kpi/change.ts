@@ -1,7 +1,7 @@
 import { html } from "hono/html";
-import type { KpiTile } from "../../compile/grid-view.ts";
-import type { View } from "../../compile/view.ts";
-import type { Value } from "../../engine/query.ts";
+import type { KpiTile } from "../../model/grid-view.ts";
+import type { Value } from "../../model/query.ts";
+import type { View } from "../../model/view.ts";
 import { measureOf } from "../fields.ts";
 import { figureFormatter, NO_FIGURE } from "../format.ts";
 import { formatNumber } from "../format-number.ts";

@@ -1,5 +1,5 @@
-import type { KpiTile } from "../../compile/grid-view.ts";
-import type { Grain, Query, Result, Value } from "../../engine/query.ts";
+import type { KpiTile } from "../../model/grid-view.ts";
+import type { Grain, Query, Result, Value } from "../../model/query.ts";
 import { bucketOf, type Span, sameSpan } from "../days.ts";
 import type { Field } from "../fields.ts";
 import { isCut, isUnavailable } from "../results.ts";

@@ -1,8 +1,8 @@
 import { html } from "hono/html";
-import type { KpiTile } from "../../compile/grid-view.ts";
-import type { View } from "../../compile/view.ts";
-import { addBuckets } from "../../engine/calendar.ts";
-import type { Result } from "../../engine/query.ts";
+import { addBuckets } from "../../model/calendar.ts";
+import type { KpiTile } from "../../model/grid-view.ts";
+import type { Result } from "../../model/query.ts";
+import type { View } from "../../model/view.ts";
 import { capitalised } from "../../words.ts";
 import { aboutButton } from "../about/button.ts";
 import { bucketOf, DayFilter, sameSpan } from "../days.ts";

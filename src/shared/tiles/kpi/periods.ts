@@ -1,6 +1,6 @@
-import type { KpiTile } from "../../compile/grid-view.ts";
-import type { View } from "../../compile/view.ts";
-import type { Grain } from "../../engine/query.ts";
+import type { KpiTile } from "../../model/grid-view.ts";
+import type { Grain } from "../../model/query.ts";
+import type { View } from "../../model/view.ts";
 import { bucketOf, DayFilter, daysEarlier, lengthOf, monthsEarlier, type Span, sameSpan } from "../days.ts";
 import type { Field } from "../fields.ts";
 import { bucketFormatter } from "../format.ts";

@@ -1,6 +1,6 @@
-import type { KpiTile } from "../../compile/grid-view.ts";
-import { isDay } from "../../engine/calendar.ts";
-import type { Query } from "../../engine/query.ts";
+import { isDay } from "../../model/calendar.ts";
+import type { KpiTile } from "../../model/grid-view.ts";
+import type { Query } from "../../model/query.ts";
 import { bucketOf, DayFilter, type Span, sameSpan } from "../days.ts";
 import { type Field, fieldOf } from "../fields.ts";
 import { lifted } from "../query-filters.ts";

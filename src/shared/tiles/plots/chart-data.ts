@@ -1,7 +1,7 @@
-import type { MemberTile } from "../../compile/plot-view.ts";
-import type { MeasureView } from "../../compile/view.ts";
-import { addBuckets } from "../../engine/calendar.ts";
-import type { Result, Value } from "../../engine/query.ts";
+import { addBuckets } from "../../model/calendar.ts";
+import type { MemberTile } from "../../model/plot-view.ts";
+import type { Result, Value } from "../../model/query.ts";
+import type { MeasureView } from "../../model/view.ts";
 import { stepOf } from "../days.ts";
 import { type Field, fieldOf, isCount, measureOf } from "../fields.ts";
 import { type Figure, memberFormatter, OTHER } from "../format.ts";

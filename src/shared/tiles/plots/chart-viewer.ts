@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import type { ChartTile, ValueOrder } from "../../compile/plot-view.ts";
+import type { ChartTile, ValueOrder } from "../../model/plot-view.ts";
 import { fieldLabel, fieldOf } from "../fields.ts";
 import { formatCount } from "../format.ts";
 import type { Html, PageContext } from "../tile.ts";

@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import type { ChartTile } from "../../compile/plot-view.ts";
+import type { ChartTile } from "../../model/plot-view.ts";
 import type { TileKind } from "../tile.ts";
 import { type ChartData, chartData } from "./chart-data.ts";
 import { asViewed, viewerControls } from "./chart-viewer.ts";

@@ -1,6 +1,6 @@
-import type { MemberTile } from "../../compile/plot-view.ts";
-import type { Query, Result, Value } from "../../engine/query.ts";
-import { compareMembers } from "../../snapshot/members.ts";
+import { compareMembers } from "../../model/members.ts";
+import type { MemberTile } from "../../model/plot-view.ts";
+import type { Query, Result, Value } from "../../model/query.ts";
 import { datasetOf, type Field, measureOf } from "../fields.ts";
 import { lifted } from "../query-filters.ts";
 import { isCut } from "../results.ts";

@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import type { ComboTile } from "../../compile/plot-view.ts";
+import type { ComboTile } from "../../model/plot-view.ts";
 import type { TileKind } from "../tile.ts";
 import { chartData } from "./chart-data.ts";
 import { legend, PLOT_HEADER, plotBody } from "./markup.ts";

@@ -1,5 +1,5 @@
-import type { FunnelTile } from "../../compile/plot-view.ts";
-import type { Result } from "../../engine/query.ts";
+import type { FunnelTile } from "../../model/plot-view.ts";
+import type { Result } from "../../model/query.ts";
 import { fieldOf } from "../fields.ts";
 import { narrowedTo } from "../query-filters.ts";
 import type { PageContext, TileKind } from "../tile.ts";

@@ -1,6 +1,6 @@
 import { html } from "hono/html";
-import type { GaugeTile } from "../../compile/plot-view.ts";
-import type { View } from "../../compile/view.ts";
+import type { GaugeTile } from "../../model/plot-view.ts";
+import type { View } from "../../model/view.ts";
 import { aboutButton } from "../about/button.ts";
 import { drillAttributes } from "../drill-markup.ts";
 import { measureOf } from "../fields.ts";

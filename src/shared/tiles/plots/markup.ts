@@ -1,6 +1,6 @@
 import { html } from "hono/html";
-import type { MemberTile } from "../../compile/plot-view.ts";
-import type { View } from "../../compile/view.ts";
+import type { MemberTile } from "../../model/plot-view.ts";
+import type { View } from "../../model/view.ts";
 import { aboutButton } from "../about/button.ts";
 import { fieldLabel, fieldOf, measureOf } from "../fields.ts";
 import { NO_RECORDS, notes } from "../markup.ts";

@@ -1,6 +1,6 @@
 import { html } from "hono/html";
-import type { PartsTile } from "../../compile/plot-view.ts";
-import type { Query, Result } from "../../engine/query.ts";
+import type { PartsTile } from "../../model/plot-view.ts";
+import type { Query, Result } from "../../model/query.ts";
 import { exactTitle } from "../markup.ts";
 import { isCut } from "../results.ts";
 import type { Html, PageContext, TileKind } from "../tile.ts";

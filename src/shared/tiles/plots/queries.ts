@@ -1,7 +1,7 @@
-import type { MemberTile } from "../../compile/plot-view.ts";
-import type { View } from "../../compile/view.ts";
-import { MAX_LIMIT } from "../../engine/budgets.ts";
-import type { Filters, Query, Result } from "../../engine/query.ts";
+import type { MemberTile } from "../../model/plot-view.ts";
+import type { Filters, Query, Result } from "../../model/query.ts";
+import { MAX_LIMIT } from "../../model/query.ts";
+import type { View } from "../../model/view.ts";
 import { fieldOf } from "../fields.ts";
 import { amended } from "../query-filters.ts";
 import { chosenMembers, hasFilterTile } from "../selection.ts";

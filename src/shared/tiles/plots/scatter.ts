@@ -1,5 +1,5 @@
-import type { ScatterTile } from "../../compile/plot-view.ts";
-import type { Result } from "../../engine/query.ts";
+import type { ScatterTile } from "../../model/plot-view.ts";
+import type { Result } from "../../model/query.ts";
 import { formatCount } from "../format.ts";
 import { isCut } from "../results.ts";
 import type { PageContext, TileKind } from "../tile.ts";

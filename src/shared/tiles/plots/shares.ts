@@ -1,4 +1,4 @@
-import type { Value } from "../../engine/query.ts";
+import type { Value } from "../../model/query.ts";
 import { type Figure, NO_FIGURE } from "../format.ts";
 import { formatNumber } from "../format-number.ts";
 

@@ -1,6 +1,6 @@
 import { html } from "hono/html";
-import type { StackedTile } from "../../compile/plot-view.ts";
-import type { Result, Value } from "../../engine/query.ts";
+import type { StackedTile } from "../../model/plot-view.ts";
+import type { Result, Value } from "../../model/query.ts";
 import type { PageContext, TileKind } from "../tile.ts";
 import { type ChartData, chartData } from "./chart-data.ts";
 import { legend, PLOT_HEADER, plotBody } from "./markup.ts";

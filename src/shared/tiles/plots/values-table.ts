@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import type { MemberTile } from "../../compile/plot-view.ts";
+import type { MemberTile } from "../../model/plot-view.ts";
 import { drillAttributes, type Members } from "../drill-markup.ts";
 import { fieldLabel } from "../fields.ts";
 import { type Figure, figureFormatter } from "../format.ts";

@@ -1,6 +1,6 @@
 import { html } from "hono/html";
-import type { PartsTile } from "../../compile/plot-view.ts";
-import type { Result } from "../../engine/query.ts";
+import type { PartsTile } from "../../model/plot-view.ts";
+import type { Result } from "../../model/query.ts";
 import type { PageContext, TileKind } from "../tile.ts";
 import { type ChartData, chartData } from "./chart-data.ts";
 import { legend, PLOT_HEADER, plotBody } from "./markup.ts";

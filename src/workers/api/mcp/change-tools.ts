@@ -1,10 +1,10 @@
 import { z } from "zod";
-import type { Author } from "../../../shared/publish/context.ts";
-import { deleteDashboard, listRuns, refreshDashboard, summarize } from "../../../shared/publish/dashboards.ts";
+import type { Author } from "../../../shared/control/context.ts";
+import { deleteDashboard, listRuns, refreshDashboard, summarize } from "../../../shared/operations/dashboards.ts";
+import { restoreVersion } from "../../../shared/operations/versions.ts";
+import { isOpen, runBefore } from "../../../shared/operations/waiting.ts";
 import { type PublishOptions, publish } from "../../../shared/publish/publish.ts";
 import type { Report } from "../../../shared/publish/report.ts";
-import { restoreVersion } from "../../../shared/publish/versions.ts";
-import { isOpen, runBefore } from "../../../shared/publish/waiting.ts";
 import { slugParams } from "../dashboard-schemas.ts";
 import { versionNumber } from "./dashboard-tools.ts";
 import { EXAMPLE } from "./guide.ts";

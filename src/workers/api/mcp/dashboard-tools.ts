@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { MAX_BY } from "../../../shared/engine/budgets.ts";
 import { filtersSchema } from "../../../shared/engine/query-schema.ts";
-import { readSpec, summarize, summarizeAll } from "../../../shared/publish/dashboards.ts";
-import { queryDashboard } from "../../../shared/publish/query.ts";
-import { listVersions, readVersionSpec, VERSIONS_LISTED } from "../../../shared/publish/versions.ts";
-import { isOpen } from "../../../shared/publish/waiting.ts";
+import { MAX_BY } from "../../../shared/model/query.ts";
+import { readSpec, summarize, summarizeAll } from "../../../shared/operations/dashboards.ts";
+import { queryDashboard } from "../../../shared/operations/query.ts";
+import { listVersions, readVersionSpec, VERSIONS_LISTED } from "../../../shared/operations/versions.ts";
+import { isOpen } from "../../../shared/operations/waiting.ts";
 import { slugParams } from "../dashboard-schemas.ts";
 import { describeRun, waitSeconds, waitWhile } from "./runs.ts";
 import { compact, tool } from "./tool.ts";

@@ -2,8 +2,8 @@ import { Hono } from "hono";
 import { readBody } from "../../../shared/http/body.ts";
 import { shallowJson } from "../../../shared/http/json-depth.ts";
 import { keepDigits } from "../../../shared/http/keep-digits.ts";
+import type { AskAsReader } from "../../../shared/operations/query.ts";
 import { refusal } from "../../../shared/problems.ts";
-import type { AskAsReader } from "../../../shared/publish/query.ts";
 import type { ApiEnv } from "../env.ts";
 
 const MAX_BODY_BYTES = 2 ** 20;

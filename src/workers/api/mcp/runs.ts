@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isOpen, pauses } from "../../../shared/publish/waiting.ts";
+import { isOpen, pauses } from "../../../shared/operations/waiting.ts";
 import type { Run } from "../../../shared/runs/dashboard-api.ts";
 import { compact } from "./tool.ts";
 

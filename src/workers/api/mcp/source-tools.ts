@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { listConnections, SELF } from "../../../shared/db/connections.ts";
+import { connectionSchema } from "../../../shared/operations/connections.ts";
 import { validate } from "../../../shared/publish/check/validate.ts";
-import { connectionSchema } from "../../../shared/publish/connections.ts";
 import type { TableList } from "../../../shared/sources/source.ts";
 import { tableFilterSchema } from "../connections.ts";
 import { validateRequestSchema } from "../validate.ts";

@@ -1,12 +1,12 @@
 import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
+import type { Author } from "../../../shared/control/context.ts";
+import { SyncPending } from "../../../shared/control/sync.ts";
 import { explainDatabaseError } from "../../../shared/db/client.ts";
 import { problemResponse } from "../../../shared/http/errors.ts";
+import type { AskAsReader } from "../../../shared/operations/query.ts";
 import { refusalLines } from "../../../shared/problem-lines.ts";
-import type { Author } from "../../../shared/publish/context.ts";
-import type { AskAsReader } from "../../../shared/publish/query.ts";
-import { SyncPending } from "../../../shared/publish/sync.ts";
 
 export interface Caller {
   author: Author;

@@ -1,7 +1,7 @@
-import type { Unit } from "../../../shared/compile/view.ts";
+import type { Author } from "../../../shared/control/context.ts";
 import { findVersionView } from "../../../shared/db/versions.ts";
-import type { Author } from "../../../shared/publish/context.ts";
-import { summarize, syncedDashboard } from "../../../shared/publish/dashboards.ts";
+import type { Unit } from "../../../shared/model/view.ts";
+import { summarize, syncedDashboard } from "../../../shared/operations/dashboards.ts";
 
 function describeUnit({ kind, scale, currency = "USD" }: Unit): string | undefined {
   if (kind === "currency") return scale === "cents" ? `${currency} cents` : currency;

@@ -1,16 +1,16 @@
 import { pointerName } from "../access/access.ts";
-import type { View } from "../compile/view.ts";
+import type { Author } from "../control/context.ts";
 import { islandSize, MAX_ISLAND_BYTES, MAX_ISLAND_ROWS } from "../island/ceilings.ts";
+import type { View } from "../model/view.ts";
 import { renderFile } from "../page/file.ts";
+import { readerStatus } from "../page/reader-status.ts";
 import { FILE_SCRIPT } from "../page/script.ts";
 import { refusal } from "../problems.ts";
 import { type DatasetManifest, type Manifest, readManifest } from "../snapshot/manifest.ts";
 import { pointerDocument, viewDocument } from "../storage/documents.ts";
 import { snapshotPrefix } from "../storage/keys.ts";
 import { r2Files } from "../storage/r2-files.ts";
-import { readerStatus } from "../storage/reader-status.ts";
 import { inFigures } from "../words.ts";
-import type { Author } from "./context.ts";
 import { syncedDashboard } from "./dashboards.ts";
 
 const CEILINGS = [

@@ -1,12 +1,13 @@
-import type { Access } from "../access/access.ts";
-import type { PassedCheck } from "../compile/view.ts";
-import type { DashboardState } from "../runs/dashboard-api.ts";
+import type { PassedCheck } from "../model/view.ts";
+import type { Access } from "./access.ts";
 
 /** How long a reader may reuse a pointer. The object waits this long after a write before it reports the change. */
 export const POINTER_REUSE_MS = 200;
 
 /** The same for a query that pins the live snapshot, which only a change of link, access or view can affect. */
 export const PINNED_REUSE_MS = 4000;
+
+export type DashboardState = "updating" | "ready" | "failed";
 
 export interface LandedSnapshot {
   id: string;

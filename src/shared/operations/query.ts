@@ -1,6 +1,6 @@
-import type { PageAnswer, PageQuery } from "../engine/query.ts";
+import type { Author } from "../control/context.ts";
+import type { PageAnswer, PageQuery } from "../model/query.ts";
 import { Refusal } from "../problems.ts";
-import type { Author } from "./context.ts";
 import { syncedDashboard } from "./dashboards.ts";
 import { authorToken } from "./links.ts";
 

@@ -5,11 +5,11 @@ import { type Committed, markSynced, purgeDashboard, readCommitted, unsyncedDash
 import { justDue } from "../db/due.ts";
 import { logError } from "../log/log.ts";
 import { Refusal } from "../problems.ts";
+import type { IslandSeed } from "../publish/check/check.ts";
 import type { DashboardStatus, SeedOffer, Wanted } from "../runs/dashboard-api.ts";
 import { dashboardStub } from "../runs/dashboard-stub.ts";
 import { sha256 } from "../secrets.ts";
 import { sleep } from "../sleep.ts";
-import type { IslandSeed } from "./check/check.ts";
 import type { ControlEnv, ControlPlane } from "./context.ts";
 import { describeSeed, landSeed } from "./land-seed.ts";
 

@@ -1,3 +1,6 @@
+import type { Author } from "../control/context.ts";
+import { removePreviewsOn } from "../control/preview-removal.ts";
+import { syncAfterCommit } from "../control/sync.ts";
 import {
   type Connection,
   deleteConnection,
@@ -18,9 +21,6 @@ import { readRows } from "../sources/read-rows.ts";
 import type { SourceSettings } from "../sources/settings.ts";
 import type { TableFilter, TableList } from "../sources/source.ts";
 import { withSource } from "../sources/with-source.ts";
-import type { Author } from "./context.ts";
-import { removePreviewsOn } from "./preview-removal.ts";
-import { syncAfterCommit } from "./sync.ts";
 
 /** Long enough for most warehouses to wake. */
 const LIMITS = { timeoutMs: 60_000 };

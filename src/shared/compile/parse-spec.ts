@@ -1,12 +1,12 @@
-import { compile } from "../compile/compile.ts";
+import { isMapping, toPointer } from "../json-pointer.ts";
 import type { Problem } from "../problems.ts";
-import { readDocument, type SpecDocument } from "./document.ts";
-import { schemaFaults } from "./faults.ts";
-import { MAX_PROBLEMS } from "./limits.ts";
-import { pastingProblem } from "./pasting.ts";
-import { isMapping, toPointer } from "./pointer.ts";
-import { salvage } from "./salvage.ts";
-import type { Spec } from "./schema.ts";
+import { readDocument, type SpecDocument } from "../spec/document.ts";
+import { schemaFaults } from "../spec/faults.ts";
+import { MAX_PROBLEMS } from "../spec/limits.ts";
+import { pastingProblem } from "../spec/pasting.ts";
+import { salvage } from "../spec/salvage.ts";
+import type { Spec } from "../spec/schema.ts";
+import { compile } from "./compile.ts";
 
 export interface ParsedSpec {
   /** With `problems`, it is what remains without them: good for finding more problems, never for publishing. */

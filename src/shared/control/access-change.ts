@@ -1,12 +1,12 @@
 import { pointerName } from "../access/access.ts";
+import type { Pointer } from "../access/pointer.ts";
 import { asksMore, rulesOf } from "../access/rules.ts";
-import type { View } from "../compile/view.ts";
 import { type DashboardRow, findDashboard, readCommitted } from "../db/dashboards.ts";
 import { findVersionView } from "../db/versions.ts";
 import { logError } from "../log/log.ts";
+import type { View } from "../model/view.ts";
 import { type Problem, refusal } from "../problems.ts";
 import { pointerDocument } from "../storage/documents.ts";
-import type { Pointer } from "../storage/pointer.ts";
 import type { Author } from "./context.ts";
 
 /** Whether the newest version under this name is. */

@@ -1,7 +1,7 @@
-import type { ValueKind } from "../compile/view.ts";
-import { isDay } from "../engine/calendar.ts";
-import type { Value } from "../engine/query.ts";
+import { isDay } from "./calendar.ts";
 import { type Decimal, numberOrText, numberText, parseDecimal, subtract } from "./decimal.ts";
+import type { Value } from "./query.ts";
+import type { ValueKind } from "./view.ts";
 
 /** A value as a dictionary of that kind spells it, or undefined if it is null or of another kind. */
 export function memberText(value: Value, kind: ValueKind): string | undefined {

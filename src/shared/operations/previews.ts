@@ -1,14 +1,14 @@
+import { isPrivate } from "../control/access-change.ts";
+import { type Author, linkUrl } from "../control/context.ts";
+import { removeSurplusPreviews } from "../control/preview-removal.ts";
 import type { DashboardRow, SpecText } from "../db/dashboards.ts";
 import { previewName } from "../db/preview-name.ts";
 import { dropVersionsBefore } from "../db/previews.ts";
 import { Refusal, refusal } from "../problems.ts";
-import { isPrivate } from "./access-change.ts";
-import { type Author, linkUrl } from "./context.ts";
+import { publish } from "../publish/publish.ts";
+import type { DashboardSummary, Report } from "../publish/report.ts";
 import { deleteDashboard, summarize, syncedDashboard } from "./dashboards.ts";
 import { authorToken } from "./links.ts";
-import { removeSurplusPreviews } from "./preview-removal.ts";
-import { publish } from "./publish.ts";
-import type { DashboardSummary, Report } from "./report.ts";
 
 const HALF_HOUR_MS = 30 * 60_000;
 

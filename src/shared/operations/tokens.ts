@@ -1,3 +1,5 @@
+import type { Author, ControlEnv } from "../control/context.ts";
+import { requireScope, SCOPES_COVERING } from "../control/scopes.ts";
 import { openDatabase } from "../db/client.ts";
 import { requireRoom } from "../db/quotas.ts";
 import {
@@ -11,8 +13,6 @@ import {
   tokensOf,
 } from "../db/tokens.ts";
 import { refusal } from "../problems.ts";
-import type { Author, ControlEnv } from "./context.ts";
-import { requireScope, SCOPES_COVERING } from "./scopes.ts";
 import type { TokenSummary } from "./summaries.ts";
 
 /** Whose request this is. Refuses a token whose scope does not cover `needs`.  */

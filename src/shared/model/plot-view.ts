@@ -1,5 +1,5 @@
-import type { Value } from "../engine/query.ts";
 import type { DataTile } from "./data-tile.ts";
+import type { Value } from "./query.ts";
 
 export type PlotTile = MemberTile | GaugeTile;
 

@@ -1,11 +1,11 @@
+import type { Author, ControlPlane } from "../control/context.ts";
+import { requireScope } from "../control/scopes.ts";
+import { syncDashboard } from "../control/sync.ts";
 import type { DashboardRow } from "../db/dashboards.ts";
 import { advanceRevisions, reissueDashboard, unknownDashboards } from "../db/recovery.ts";
 import { dashboardStub } from "../runs/dashboard-stub.ts";
 import { DASHBOARDS_PREFIX } from "../storage/keys.ts";
-import type { Author, ControlPlane } from "./context.ts";
-import { requireScope } from "./scopes.ts";
 import type { Recovery } from "./summaries.ts";
-import { syncDashboard } from "./sync.ts";
 
 /** Few enough to answer within a minute, as each may wait for R2. */
 const PAGE = 20;

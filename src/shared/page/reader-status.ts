@@ -1,5 +1,5 @@
-import type { PageStatus } from "../page/page-data.ts";
-import type { Pointer } from "./pointer.ts";
+import type { Pointer } from "../access/pointer.ts";
+import type { PageStatus } from "./page-data.ts";
 
 export function readerStatus({ state, live, stale, overdueAt, version, checks }: Pointer): PageStatus {
   return {

@@ -1,5 +1,5 @@
-import { WEEKDAYS, type Weekday } from "../compile/view.ts";
 import type { Grain } from "./query.ts";
+import { WEEKDAYS, type Weekday } from "./view.ts";
 
 const MONTHS_IN = { month: 1, quarter: 3, year: 12 };
 

@@ -1,4 +1,4 @@
-import { KIND_OF } from "./columns.ts";
+import { KIND_OF } from "./column-type.ts";
 import type { Extract } from "./extract.ts";
 import type { View } from "./view.ts";
 

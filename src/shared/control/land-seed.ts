@@ -1,13 +1,13 @@
 import { readLandedValues, writeLandedValues } from "../checks/landed-values.ts";
-import type { Extract } from "../compile/extract.ts";
-import type { View } from "../compile/view.ts";
+import type { Extract } from "../model/extract.ts";
+import type { View } from "../model/view.ts";
+import type { IslandSeed } from "../publish/check/check.ts";
 import { carryOut } from "../runs/carry-out.ts";
 import type { SeedOffer, SeedRun } from "../runs/dashboard-api.ts";
 import { prepareLanding } from "../runs/prepare-landing.ts";
 import { filesOf, MANIFEST_FILE } from "../snapshot/manifest.ts";
 import { snapshotPrefix } from "../storage/keys.ts";
 import { r2Sink } from "../storage/r2-sink.ts";
-import type { IslandSeed } from "./check/check.ts";
 import type { ControlEnv } from "./context.ts";
 
 export function describeSeed(extracts: Extract[]): Pick<SeedOffer, "whole" | "limitsChange"> {

@@ -1,3 +1,8 @@
+import { requireClosed } from "../control/access-change.ts";
+import { type Author, linkUrl } from "../control/context.ts";
+import { versionChanged } from "../control/precondition.ts";
+import { requireScope } from "../control/scopes.ts";
+import { syncAfterCommit, syncDashboard } from "../control/sync.ts";
 import {
   type DashboardRow,
   findDashboard,
@@ -8,14 +13,9 @@ import {
   type SpecText,
 } from "../db/dashboards.ts";
 import { type Refusal, refusal } from "../problems.ts";
+import type { DashboardSummary } from "../publish/report.ts";
 import type { Run } from "../runs/dashboard-api.ts";
 import { dashboardStub } from "../runs/dashboard-stub.ts";
-import { requireClosed } from "./access-change.ts";
-import { type Author, linkUrl } from "./context.ts";
-import { versionChanged } from "./precondition.ts";
-import type { DashboardSummary } from "./report.ts";
-import { requireScope } from "./scopes.ts";
-import { syncAfterCommit, syncDashboard } from "./sync.ts";
 
 export async function summarizeAll(author: Author): Promise<DashboardSummary[]> {
   const rows = await listDashboards(author.db, author.workspaceId);

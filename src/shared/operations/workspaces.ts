@@ -1,6 +1,6 @@
+import type { Author } from "../control/context.ts";
+import { requireScope } from "../control/scopes.ts";
 import { allWorkspaces, insertWorkspace } from "../db/workspaces.ts";
-import type { Author } from "./context.ts";
-import { requireScope } from "./scopes.ts";
 import type { WorkspaceSummary } from "./summaries.ts";
 
 /** The token is the new workspace's first, with the scope `author`. The admin's own token doesn't open it. */

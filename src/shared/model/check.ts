@@ -1,5 +1,5 @@
-import type { PassedCheck } from "../compile/view.ts";
 import type { Problem } from "../problems.ts";
+import type { PassedCheck } from "./view.ts";
 
 export type Check = MeasureCheck | AgeCheck;
 

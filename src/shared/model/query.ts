@@ -16,6 +16,11 @@ export type Filters = Record<string, Filter>;
 export const GRAINS = ["day", "week", "month", "quarter", "year"] as const;
 export type Grain = (typeof GRAINS)[number];
 
+export const MAX_QUERIES = 256;
+export const MAX_BY = 3;
+export const MAX_LIMIT = 10_000;
+export const MAX_FILTER_VALUES = 20_000;
+
 export interface Query {
   dataset?: string;
   /** Dimensions, each with an optional grain. A result row names `day:month` as `day`. */

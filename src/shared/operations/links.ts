@@ -2,19 +2,19 @@ import { pointerName, signingKey } from "../access/access.ts";
 import { misfits, missesOf } from "../access/fit.ts";
 import { requiredDimensions, rulesOf } from "../access/rules.ts";
 import { type Claims, MAX_TOKEN_CHARACTERS, type Miss, signViewerToken } from "../access/viewer-token.ts";
-import type { View } from "../compile/view.ts";
+import { requireInForce } from "../control/access-change.ts";
+import { type Author, linkUrl } from "../control/context.ts";
+import { syncAfterCommit } from "../control/sync.ts";
 import { replaceLink } from "../db/dashboards.ts";
 import { findVersionView } from "../db/versions.ts";
 import { restricts } from "../engine/plan.ts";
-import type { Filters } from "../engine/query.ts";
 import { sortedFilters } from "../engine/query-schema.ts";
+import type { Filters } from "../model/query.ts";
+import type { View } from "../model/view.ts";
 import { type Problem, Refusal, refusal } from "../problems.ts";
 import { inFigures } from "../words.ts";
-import { requireInForce } from "./access-change.ts";
-import { type Author, linkUrl } from "./context.ts";
 import { noDashboard, syncedDashboard } from "./dashboards.ts";
 import type { ViewerToken } from "./summaries.ts";
-import { syncAfterCommit } from "./sync.ts";
 
 export const MAX_TOKEN_SECONDS = 366 * 86_400;
 

@@ -1,6 +1,6 @@
-import type { Check } from "../checks/check.ts";
-import type { JoinPlan } from "../joins/join-plan.ts";
-import type { ColumnType } from "../sources/dialect.ts";
+import type { Check } from "./check.ts";
+import type { ColumnType } from "./column-type.ts";
+import type { JoinPlan } from "./join-plan.ts";
 import type { Aggregate } from "./view.ts";
 
 /** What to read from the source for one table of a snapshot. Equal extracts of equal data give equal snapshots. */

@@ -1,7 +1,7 @@
-import type { Filter, Filters, Value } from "../engine/query.ts";
 import type { DataTile } from "./data-tile.ts";
 import type { GridTile } from "./grid-view.ts";
 import type { PlotTile } from "./plot-view.ts";
+import type { Filter, Filters, Value } from "./query.ts";
 
 export const AGGREGATES = [
   "sum",

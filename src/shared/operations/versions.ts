@@ -1,11 +1,11 @@
+import type { Author } from "../control/context.ts";
 import type { SpecText } from "../db/dashboards.ts";
 import { findVersionSpec, versionsBefore } from "../db/versions.ts";
 import { refusal } from "../problems.ts";
+import { type PublishOptions, publish } from "../publish/publish.ts";
+import type { Report } from "../publish/report.ts";
 import { dashboardStub } from "../runs/dashboard-stub.ts";
-import type { Author } from "./context.ts";
 import { syncedDashboard } from "./dashboards.ts";
-import { type PublishOptions, publish } from "./publish.ts";
-import type { Report } from "./report.ts";
 import type { VersionSummary } from "./summaries.ts";
 
 export const VERSIONS_LISTED = 200;
