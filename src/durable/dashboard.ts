@@ -32,6 +32,10 @@ export class Dashboard extends DurableObject<DashboardEnv> implements DashboardA
     return this.#coordinator.runs();
   }
 
+  leasePointer(): Promise<void> {
+    return this.#coordinator.leasePointer();
+  }
+
   remove(): Promise<void> {
     return this.#coordinator.remove();
   }

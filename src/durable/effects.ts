@@ -13,6 +13,7 @@ export interface DashboardEnv extends NetworkEnv {
 }
 
 const STATE_KEY = "state";
+const LEASE_KEY = "lease";
 
 export function platformEffects(storage: DurableObjectStorage, env: DashboardEnv): Effects {
   const { SNAPSHOTS, REFRESH_QUEUE } = env;
@@ -28,6 +29,8 @@ export function platformEffects(storage: DurableObjectStorage, env: DashboardEnv
       storage.kv.put(STATE_KEY, state);
       void (alarmAt === null ? storage.deleteAlarm() : storage.setAlarm(alarmAt));
     },
+    loadLease: () => storage.kv.get<number>(LEASE_KEY) ?? 0,
+    saveLease: (until) => storage.kv.put(LEASE_KEY, until),
     async send(attempt) {
       await REFRESH_QUEUE.send(attempt);
     },

@@ -47,6 +47,7 @@ export class World {
   pointerWriteTimes: number[] = [];
   /** The prefixes that hold files. */
   files = new Set<string>();
+  leasedUntil = 0;
   bucketDown = false;
   pointersRefused = false;
   logged: [string, object][] = [];
@@ -94,7 +95,7 @@ export class World {
     return (await this.object.runs()).map((run) => run.status);
   }
 
-  private effects(): Effects {
+  effects(): Effects {
     const reachBucket = () => {
       if (this.bucketDown) throw new Error("The bucket is down");
     };
@@ -116,6 +117,10 @@ export class World {
       save: (state, alarmAt) => {
         this.stored = structuredClone(state);
         this.alarmAt = alarmAt;
+      },
+      loadLease: () => this.leasedUntil,
+      saveLease: (until) => {
+        this.leasedUntil = until;
       },
       send: async (attempt) => void this.queue.push(attempt),
       writeRevision: async (dashboard, revision) => {

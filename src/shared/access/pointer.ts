@@ -1,10 +1,13 @@
 import type { PassedCheck } from "../model/view.ts";
 import type { Access } from "./access.ts";
 
-/** How long a reader may reuse a pointer. The object waits this long after a write before it reports the change. */
+/** How long a reader with a lease may reuse a pointer, and so how long the object then waits before it reports a change. */
 export const POINTER_REUSE_MS = 200;
 
-/** The same for a query that pins the live snapshot, which only a change of link, access or view can affect. */
+/** How long the object remembers that a reader has asked to reuse its pointers. */
+export const LEASE_MS = 10_000;
+
+/** A query that pins the live snapshot needs no lease, since only a change of link, access or view can affect it. */
 export const PINNED_REUSE_MS = 4000;
 
 export type DashboardState = "updating" | "ready" | "failed";

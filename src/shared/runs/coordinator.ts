@@ -1,4 +1,4 @@
-import { POINTER_REUSE_MS } from "../access/pointer.ts";
+import { LEASE_MS, POINTER_REUSE_MS } from "../access/pointer.ts";
 import { checkFormat } from "../storage/format.ts";
 import { revisionPrefix } from "../storage/keys.ts";
 import { withRetries } from "../storage/retry.ts";
@@ -72,6 +72,11 @@ export class Coordinator implements DashboardApi, AttemptApi {
 
   async runs(): Promise<Run[]> {
     return runsOf(this.state);
+  }
+
+  /** Kept apart from the state, each change of which would put off the retry of a refused pointer. */
+  async leasePointer(): Promise<void> {
+    this.effects.saveLease(this.effects.now() + LEASE_MS);
   }
 
   async remove(): Promise<void> {
@@ -166,11 +171,11 @@ export class Coordinator implements DashboardApi, AttemptApi {
     const written = this.state;
     if (!isBehind(written)) return;
     const pointer = pointerOf(written);
-    const { target, closedLinks, unshownRuns, shown } = written;
+    const { target, closedLinks, unshownRuns } = written;
     for (const link of closedLinks) await this.persistently(() => this.effects.writePointer(link, null));
     if (target && written.pointerBehind) await this.persistently(() => this.effects.writePointer(target.link, pointer));
-    // Readers reuse only a pointer that has a live snapshot.
-    if (shown?.live || closedLinks.length > 0) await this.effects.sleep(POINTER_REUSE_MS);
+    // After the writes: whoever gets a lease from here on reads the new pointer.
+    if (this.effects.now() < this.effects.loadLease()) await this.effects.sleep(POINTER_REUSE_MS);
     this.change((state) => {
       if (!state.removed) state.shown = pointer;
       state.refusedSince = null;

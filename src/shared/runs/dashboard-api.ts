@@ -90,6 +90,8 @@ export interface DashboardApi {
   status(): Promise<DashboardStatus>;
   /** Newest first. */
   runs(): Promise<Run[]>;
+  /** Lets a reader reuse the pointers that it reads from now on, for `LEASE_MS`. */
+  leasePointer(): Promise<void>;
   /** Idempotent and final: no later sync brings the dashboard back. */
   remove(): Promise<void>;
 }

@@ -16,6 +16,9 @@ export interface Effects {
   load(): State | undefined;
   /** Stores both or neither, before any later effect can be seen. */
   save(state: State, alarmAt: number | null): void;
+  /** When the last of the readers' leases runs out; 0 if there has been none. */
+  loadLease(): number;
+  saveLease(until: number): void;
   send(attempt: Attempt): Promise<void>;
   writeRevision(dashboard: string, revision: number, view: View, extracts: Extract[]): Promise<void>;
   /** Null writes a tombstone. */

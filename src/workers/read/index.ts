@@ -14,15 +14,16 @@ import { queryText } from "./query-json.ts";
 import { readerHeaders } from "./reader-headers.ts";
 import { refusalAsPage } from "./refusal-page.ts";
 import { csvResponse, rowsResponse } from "./rows.ts";
+import type { LeaseService } from "./stored.ts";
 import { type LinkRequest, startVisit } from "./visit.ts";
 
 interface ReadEnv {
-  Bindings: { SNAPSHOTS: R2Bucket; API: Fetcher & McpService; ASSETS: Fetcher; READER_WORK: RateLimit };
+  Bindings: { SNAPSHOTS: R2Bucket; API: Fetcher & McpService & LeaseService; ASSETS: Fetcher; READER_WORK: RateLimit };
 }
 
 function linkRequest(c: Context<ReadEnv>): LinkRequest {
   const link = c.req.param("link") ?? "";
-  return { link, url: c.req.url, bucket: c.env.SNAPSHOTS, context: c.executionCtx };
+  return { link, url: c.req.url, bucket: c.env.SNAPSHOTS, leases: c.env.API, context: c.executionCtx };
 }
 
 function forwarded(c: Context<ReadEnv>): Request {

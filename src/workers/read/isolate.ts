@@ -1,11 +1,11 @@
 import { LRUCache } from "lru-cache";
-import type { Pointer } from "../../shared/access/pointer.ts";
 import { ScanQueue } from "../../shared/engine/scan-queue.ts";
 import { Flights } from "../../shared/flights.ts";
 import type { View } from "../../shared/model/view.ts";
 import { SnapshotCache } from "../../shared/snapshot/cache.ts";
 import { Downloads } from "./downloads.ts";
 import { HeldQueries } from "./held-queries.ts";
+import { PointerCache } from "./pointer-cache.ts";
 
 const MIB = 1024 * 1024;
 
@@ -31,7 +31,7 @@ export class Isolate {
   readonly downloads = new Downloads();
   readonly snapshots = new SnapshotCache();
   readonly flights = new Flights<{ answer: Answer; source: AnswerSource }>();
-  readonly pointers = new LRUCache<string, { pointer: Pointer; askedAt: number }>({ max: 1000, maxSize: MIB });
+  readonly pointers = new PointerCache();
   readonly views = new LRUCache<string, View>({ maxSize: 2 * MIB });
   /** Keys count, since one holds a whole query. */
   readonly answers = new LRUCache<string, Answer>({

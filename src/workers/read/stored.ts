@@ -1,4 +1,5 @@
-import { type LandedSnapshot, PINNED_REUSE_MS, POINTER_REUSE_MS, type Pointer } from "../../shared/access/pointer.ts";
+import type { LandedSnapshot, Pointer } from "../../shared/access/pointer.ts";
+import { logError } from "../../shared/log/log.ts";
 import type { View } from "../../shared/model/view.ts";
 import { OPENING_FILE, unpackOpening, withOpening } from "../../shared/snapshot/opening.ts";
 import { openSnapshot, type Snapshot } from "../../shared/snapshot/snapshot.ts";
@@ -9,30 +10,30 @@ import { snapshotPrefix } from "../../shared/storage/keys.ts";
 import { r2Files } from "../../shared/storage/r2-files.ts";
 import type { Isolate } from "./isolate.ts";
 
+export interface LeaseService {
+  leasePointer(dashboard: string): Promise<void>;
+}
+
 /** One request's ways to what is stored, nearest first. */
 export interface Stores {
   isolate: Isolate;
   edge: EdgeCache;
   bucket: R2Bucket;
+  leases: LeaseService;
   context: Pick<ExecutionContext, "waitUntil">;
   reads: ReadCounts;
 }
 
 type AtPointer = Stores & { pointer: Pointer };
 
-export async function findPointer({ isolate, bucket }: Stores, name: string, pinned?: string): Promise<Pointer | null> {
-  // Age counts from the question, since the pointer may have been rewritten while the answer travelled.
-  const askedAt = Date.now();
-  const known = isolate.pointers.get(name);
-  const reuseMs = pinned !== undefined && pinned === known?.pointer.live?.id ? PINNED_REUSE_MS : POINTER_REUSE_MS;
-  if (known && askedAt - known.askedAt < reuseMs) return known.pointer;
-
-  const found = await pointerDocument(bucket, name).find();
-  if (askedAt >= (isolate.pointers.peek(name)?.askedAt ?? 0)) {
-    if (found?.value?.live) isolate.pointers.set(name, { pointer: found.value, askedAt }, { size: found.bytes });
-    else isolate.pointers.delete(name);
-  }
-  return found?.value ?? null;
+export function findPointer(stores: Stores, name: string, pinned?: string): Promise<Pointer | null> {
+  const { isolate, bucket, leases, context } = stores;
+  return isolate.pointers.find(name, pinned, {
+    now: () => Date.now(),
+    read: () => pointerDocument(bucket, name).find(),
+    lease: async (dashboard) => leases.leasePointer(dashboard),
+    inBackground: (work) => context.waitUntil(work.catch((error: unknown) => logError("lease_failed", error))),
+  });
 }
 
 /** If the view has to be read, the `wanted` snapshot is opened in the same round trip. */

@@ -10,7 +10,7 @@ import { findPointer, type Stores, viewOf } from "./stored.ts";
 /** One request to one link, once it has been let in. */
 export interface Visit extends Stores, Admission {}
 
-export interface LinkRequest extends Pick<Stores, "bucket" | "context"> {
+export interface LinkRequest extends Pick<Stores, "bucket" | "leases" | "context"> {
   /** A dashboard's link, or a viewer token. */
   link: string;
   url: string;
@@ -24,11 +24,11 @@ interface Purpose {
 
 export async function startVisit(
   isolate: Isolate,
-  { link, url, bucket, context }: LinkRequest,
+  { link, url, bucket, leases, context }: LinkRequest,
   { pinned, readsData = true }: Purpose = {},
 ): Promise<Visit> {
   const edge = new EdgeCache(new URL(url).origin, context);
-  const stores: Stores = { isolate, edge, bucket, context, reads: new ReadCounts() };
+  const stores: Stores = { isolate, edge, bucket, leases, context, reads: new ReadCounts() };
   const admission = await admit(link, {
     pointer: (name) => findPointer(stores, name, pinned),
     view: (pointer) => viewOf({ ...stores, pointer }, readsData ? pointer.live : null),

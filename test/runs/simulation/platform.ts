@@ -147,6 +147,8 @@ class DashboardHost {
         if (this.ringing || alarmAt !== this.alarm?.at) this.setAlarm(alarmAt);
         process.mayCrash();
       },
+      // As if a link were busy now and then, so that crashes fall in the wait too.
+      loadLease: () => (time.below(2) === 0 ? 0 : Number.POSITIVE_INFINITY),
       notify: (_address, body) => process.call(() => hooks.webhookCalled(body)).then(() => null, String),
     });
     this.instance = { process, coordinator };
