@@ -6,3 +6,7 @@ export function capitalised(text: string): string {
 export function inFigures(count: number | bigint): string {
   return count.toLocaleString("en-US");
 }
+
+export function counted(count: number, noun: string): string {
+  return `${inFigures(count)} ${noun}${count === 1 ? "" : "s"}`;
+}

@@ -8,7 +8,7 @@ import { ByteWriter } from "hyparquet-writer";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { packDeltas, READ_AHEAD, unpackDeltas } from "../../src/shared/parquet/delta.ts";
 import { memberWarnings } from "../../src/shared/snapshot/member-warnings.ts";
-import { memorySink } from "../../src/shared/snapshot/memory-sink.ts";
+import { memorySink } from "../support/memory-sink.ts";
 import { createDatabase } from "../support/postgres.ts";
 import { build } from "./harness.ts";
 

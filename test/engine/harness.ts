@@ -6,11 +6,11 @@ import { ScanQueue } from "../../src/shared/engine/scan-queue.ts";
 import { free } from "../../src/shared/free.ts";
 import { FULL_ACCESS } from "../../src/shared/model/query.ts";
 import { captureSnapshot } from "../../src/shared/snapshot/capture.ts";
-import { memorySink } from "../../src/shared/snapshot/memory-sink.ts";
 import { openSnapshot } from "../../src/shared/snapshot/snapshot.ts";
 import { SIZES } from "../../src/shared/snapshot/writer/sizes.ts";
 import { openPostgres } from "../../src/shared/sources/postgres/postgres.ts";
 import { factsOf } from "../lineage/support.ts";
+import { memorySink } from "../support/memory-sink.ts";
 
 const timeoutMs = 60_000;
 

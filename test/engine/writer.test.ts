@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import { memorySink } from "../../src/shared/snapshot/memory-sink.ts";
 import { readDouble } from "../../src/shared/snapshot/writer/read-double.ts";
+import { memorySink } from "../support/memory-sink.ts";
 import { createDatabase } from "../support/postgres.ts";
 import { build } from "./harness.ts";
 

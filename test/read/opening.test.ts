@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
-import { memorySink } from "../../src/shared/snapshot/memory-sink.ts";
 import { OPENING_FILE, packOpening, unpackOpening, withOpening } from "../../src/shared/snapshot/opening.ts";
 import { edgeFiles, ReadCounts } from "../../src/shared/storage/edge-files.ts";
+import { memorySink } from "../support/memory-sink.ts";
 
 const encode = (text: string) => new TextEncoder().encode(text);
 

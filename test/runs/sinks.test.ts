@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { memorySink } from "../../src/shared/snapshot/memory-sink.ts";
+import { memorySink } from "../support/memory-sink.ts";
 import { SINK_CASES } from "./sink-cases.ts";
 import { startTestWorker, type TestWorker } from "./test-worker.ts";
 

@@ -1,10 +1,6 @@
 import { problemLines, type SpecFile } from "../../shared/problem-lines.ts";
 import type { Run } from "../../shared/runs/dashboard-api.ts";
-import { inFigures } from "../../shared/words.ts";
-
-export function counted(count: number, noun: string): string {
-  return `${inFigures(count)} ${noun}${count === 1 ? "" : "s"}`;
-}
+import { counted } from "../../shared/words.ts";
 
 export function rowCount(rows: number): string {
   return counted(rows, "row");

@@ -6,10 +6,9 @@ import type { SpecFile } from "../../shared/problem-lines.ts";
 import { type Problem, Refusal, refusal } from "../../shared/problems.ts";
 import { readDocument } from "../../shared/spec/document.ts";
 import { SLUG_PATTERN, SLUG_RULE } from "../../shared/spec/slug.ts";
+import { decodeExactly, MAX_SPEC_BYTES } from "../../shared/spec/text.ts";
 import { refusedHere } from "./api.ts";
 import { unreadable, wrongCall } from "./failure.ts";
-
-const MAX_BYTES = 5 * 2 ** 20;
 
 export interface OpenedSpec extends SpecFile {
   slug: string;
@@ -18,17 +17,15 @@ export interface OpenedSpec extends SpecFile {
 }
 
 async function readText(path: string): Promise<string> {
-  const bytes = await buffer(createReadStream(path, { end: MAX_BYTES })).catch((error: unknown) => {
+  const bytes = await buffer(createReadStream(path, { end: MAX_SPEC_BYTES })).catch((error: unknown) => {
     throw unreadable(path, error);
   });
-  if (bytes.length > MAX_BYTES)
+  if (bytes.length > MAX_SPEC_BYTES)
     throw refusedHere(refusal(413, "too_large", `${path} is over a spec's limit of 5 MiB.`));
-  try {
-    // The byte order mark stays, so that the server keeps the file's own bytes.
-    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
-  } catch {
+  const text = decodeExactly(bytes);
+  if (text === undefined)
     throw refusedHere(refusal(400, "bad_request", `${path} is not UTF-8 text. Save it as UTF-8.`));
-  }
+  return text;
 }
 
 /** Reads no more of the spec than its slug: the server checks the rest. */

@@ -1,7 +1,7 @@
 import { html, raw } from "hono/html";
 import { excerptOf, type SpecFile } from "../../shared/problem-lines.ts";
 import type { Problem } from "../../shared/problems.ts";
-import { counted } from "../client/describe.ts";
+import { counted } from "../../shared/words.ts";
 import type { Previewer } from "./previewer.ts";
 
 const STYLE = `

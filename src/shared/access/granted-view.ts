@@ -1,5 +1,5 @@
 import type { Filter, Filters, Grant, Query, Result, Value } from "../model/query.ts";
-import { type DatasetView, type Formula, type Tile, termsOf, type View } from "../model/view.ts";
+import { type AggregateTerm, type DatasetView, mapTerms, type Tile, termsOf, type View } from "../model/view.ts";
 import { entryOf, isWindow, sameMember } from "../tiles/selection.ts";
 
 /** Those of a dimension's members that the reader's rows hold. */
@@ -43,25 +43,24 @@ function heldTile(tile: Tile, held: Held): Tile {
 }
 
 /** Only on the grant's own dimensions: elsewhere a `where` is the measure's definition, which readers should see. */
-function heldFormula(formula: Formula, grant: Grant, held: Held): Formula {
-  if (formula.op === "number") return formula;
-  if (formula.op !== "aggregate") {
-    return { ...formula, left: heldFormula(formula.left, grant, held), right: heldFormula(formula.right, grant, held) };
-  }
-  if (!formula.where) return formula;
+function heldTerm(term: AggregateTerm, grant: Grant, held: Held): AggregateTerm {
+  if (!term.where) return term;
   const where: Filters = {};
-  for (const [name, written] of Object.entries(formula.where)) {
+  for (const [name, written] of Object.entries(term.where)) {
     const filter = entryOf(grant.filters, name) ? heldFilter(name, written, held) : written;
     if (Object.keys(filter).length > 0) where[name] = filter;
   }
-  return { ...formula, where };
+  return { ...term, where };
 }
 
 function heldDataset({ dimensions, measures, ...rest }: DatasetView, grant: Grant, held: Held): DatasetView {
   return {
     ...rest,
     dimensions: dimensions.map((each) => ({ ...each, domains: each.domains && held(each.key, each.domains) })),
-    measures: measures.map((each) => ({ ...each, formula: heldFormula(each.formula, grant, held) })),
+    measures: measures.map((each) => ({
+      ...each,
+      formula: mapTerms(each.formula, (term) => heldTerm(term, grant, held)),
+    })),
   };
 }
 

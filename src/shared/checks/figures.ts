@@ -1,19 +1,13 @@
-import { answer } from "../engine/answer.ts";
-import { ScanQueue } from "../engine/scan-queue.ts";
 import { type Decimal, multiply, parseDecimal, subtract } from "../model/decimal.ts";
 import type { Extract } from "../model/extract.ts";
-import { FULL_ACCESS, type Value } from "../model/query.ts";
-import type { Aggregate, Formula, View } from "../model/view.ts";
+import type { Value } from "../model/query.ts";
+import type { Formula, View } from "../model/view.ts";
+import { COUNTS, KEEP_TYPE } from "../model/view.ts";
 import type { Snapshot } from "../snapshot/snapshot.ts";
-
-/** Less than a reader's scans get: the capture's garbage may not have been collected yet. */
-const SCAN_BYTES = 16 * 2 ** 20;
+import { answerOnce } from "./answer-once.ts";
 
 /** How far a figure that is worked out in doubles may be from its definition, relatively. */
 const INEXACT = 1e-9;
-
-const COUNTS: Aggregate[] = ["count", "count_distinct"];
-const KEEP_DIGITS: Aggregate[] = ["sum", "min", "max", "mode", "percentile_disc"];
 
 /** A measure's value with no filter. */
 export interface Total {
@@ -39,7 +33,7 @@ function isExact(formula: Formula, extracts: Extract[]): boolean {
   if (COUNTS.includes(agg)) return true;
   const read = [formula.column, formula.cell?.column];
   const columns = extracts.flatMap((extract) => extract.columns).filter(({ column }) => read.includes(column));
-  return KEEP_DIGITS.includes(agg) && columns.every(({ type }) => type !== "double");
+  return KEEP_TYPE.includes(agg) && columns.every(({ type }) => type !== "double");
 }
 
 /** Asks the engine, as a reader would, so that what is checked is what is shown. */
@@ -54,8 +48,7 @@ export async function readTotals(
   const measures = declared.filter(({ key }) => keys.includes(key));
   if (measures.length === 0) return new Map();
   const page = { queries: [{ dataset, measures: measures.map(({ key }) => key) }] };
-  const scans = new ScanQueue({ bytes: SCAN_BYTES });
-  const [result] = await answer(view, snapshot, FULL_ACCESS, page, scans).finally(() => scans.dispose());
+  const [result] = await answerOnce(view, snapshot, page);
   const own = extracts.filter((extract) => extract.dataset === dataset);
   return new Map(
     measures.map(({ key, formula }) => [

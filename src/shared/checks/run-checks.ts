@@ -15,7 +15,7 @@ import type { LandedValue } from "./landed-values.ts";
 import { judgeMeasure, type Reference } from "./measure-checks.ts";
 import type { Evidence } from "./source-evidence.ts";
 
-export interface Captured {
+interface Grounds {
   view: View;
   extracts: Extract[];
   snapshot: Snapshot;
@@ -31,7 +31,7 @@ export interface DatasetResults extends CheckResults {
 
 export async function runChecks(
   { dataset, table, timezone, checks = [] }: Extract,
-  { view, extracts, snapshot, evidence, landed, now }: Captured,
+  { view, extracts, snapshot, evidence, landed, now }: Grounds,
 ): Promise<DatasetResults> {
   const faults = checks.flatMap((check) => evidence.faults.get(check) ?? []);
   if (!isWhole(view, dataset, snapshot)) {

@@ -1,6 +1,7 @@
 import { KIND_OF } from "../model/column-type.ts";
 import type { Filters } from "../model/query.ts";
 import type { Aggregate, AggregateTerm, ValueKind } from "../model/view.ts";
+import { COUNTS } from "../model/view.ts";
 import { castToNumber } from "../sources/casts.ts";
 import type { MeasureSpec } from "../spec/dataset-schema.ts";
 import { quote } from "../suggest.ts";
@@ -16,7 +17,6 @@ export interface CompiledAggregate {
   column?: Column;
 }
 
-const COUNTS: Aggregate[] = ["count", "count_distinct"];
 const PICKS: Aggregate[] = ["min", "max", "mode"];
 
 const LEVEL = /(^|_)(ending|closing|opening|balances?|arr|mrr|headcount|on_hand|inventory|outstanding|backlog)(_|$)/;

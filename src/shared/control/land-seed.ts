@@ -1,14 +1,20 @@
 import { readLandedValues, writeLandedValues } from "../checks/landed-values.ts";
+import type { VerifiedCapture } from "../checks/verified-capture.ts";
 import type { Extract } from "../model/extract.ts";
 import type { View } from "../model/view.ts";
-import type { IslandSeed } from "../publish/check/check.ts";
 import { carryOut } from "../runs/carry-out.ts";
 import type { SeedOffer, SeedRun } from "../runs/dashboard-api.ts";
 import { prepareLanding } from "../runs/prepare-landing.ts";
 import { filesOf, MANIFEST_FILE } from "../snapshot/manifest.ts";
+import type { Files } from "../snapshot/store.ts";
 import { snapshotPrefix } from "../storage/keys.ts";
 import { r2Sink } from "../storage/r2-sink.ts";
 import type { ControlEnv } from "./context.ts";
+
+/** The in-file tables that a publish has read. It lacks the opened snapshot, whose caches need not outlive the check. */
+export interface IslandSeed extends Pick<VerifiedCapture, "manifest" | "passed" | "warnings"> {
+  files: Files;
+}
 
 export function describeSeed(extracts: Extract[]): Pick<SeedOffer, "whole" | "limitsChange"> {
   return {

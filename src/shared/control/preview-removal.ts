@@ -1,10 +1,9 @@
 import { markDeleted } from "../db/dashboards.ts";
 import { previewName } from "../db/preview-name.ts";
 import { type PreviewRow, previewsOf, previewsSavedBefore } from "../db/previews.ts";
-import { logError } from "../log/log.ts";
 import { isPrivate } from "./access-change.ts";
 import type { Author, ControlPlane } from "./context.ts";
-import { syncDashboard } from "./sync.ts";
+import { logSyncFailure, syncDashboard } from "./sync.ts";
 
 export const MAX_PREVIEWS = 20;
 export const PREVIEW_HOURS = 8;
@@ -15,7 +14,7 @@ async function remove(control: ControlPlane, previews: Omit<PreviewRow, "connect
     const id = await markDeleted(control.db, workspaceId, slug);
     if (!id) continue;
     // The cron trigger finishes a delete whose sync was lost.
-    await syncDashboard(control, id).catch((error: unknown) => logError("sync_failed", error, { dashboard: id }));
+    await syncDashboard(control, id).catch((error: unknown) => logSyncFailure(id, error));
   }
 }
 

@@ -1,20 +1,17 @@
 import { entranceOf } from "../access/access.ts";
 import { explainDatabaseError } from "../db/client.ts";
 import { SELF } from "../db/connections.ts";
-import { type Committed, markSynced, purgeDashboard, readCommitted, unsyncedDashboards } from "../db/dashboards.ts";
-import { justDue } from "../db/due.ts";
+import { type Committed, markSynced, purgeDashboard, readCommitted } from "../db/dashboards.ts";
 import { logError } from "../log/log.ts";
 import { Refusal } from "../problems.ts";
-import type { IslandSeed } from "../publish/check/check.ts";
 import type { DashboardStatus, SeedOffer, Wanted } from "../runs/dashboard-api.ts";
 import { dashboardStub } from "../runs/dashboard-stub.ts";
 import { sha256 } from "../secrets.ts";
 import { sleep } from "../sleep.ts";
 import type { ControlEnv, ControlPlane } from "./context.ts";
+import type { IslandSeed } from "./land-seed.ts";
 import { describeSeed, landSeed } from "./land-seed.ts";
 
-/** Keeps one cron invocation well inside its subrequests. */
-const MAX_CALLS_AT_ONCE = 400;
 /** A Worker may go on for 30 s after its answer. */
 const RETRY_WAITS_MS = [2000, 5000, 12_000];
 const PENDING =
@@ -61,7 +58,7 @@ export async function syncAfterCommit(
   try {
     return await syncDashboard(control, id, seeding);
   } catch (error) {
-    logFailure(id, error);
+    logSyncFailure(id, error);
     throw new SyncPending(control, id);
   }
 }
@@ -81,25 +78,9 @@ export class SyncPending extends Refusal {
       try {
         return void (await syncDashboard(this.control, this.id));
       } catch (error) {
-        logFailure(this.id, error);
+        logSyncFailure(this.id, error);
       }
     }
-  }
-}
-
-/** Finishes what a crash between a commit and its sync left undone. */
-export async function syncPending(control: ControlPlane): Promise<void> {
-  for (const id of await unsyncedDashboards(control.db, MAX_CALLS_AT_ONCE)) {
-    await syncDashboard(control, id).catch((error: unknown) => logFailure(id, error));
-  }
-}
-
-/** In case an alarm was lost. Only dashboards that have just been due are woken, so idle ones cost nothing. */
-export async function wakeDue({ db, env }: ControlPlane, now: number, since: number): Promise<void> {
-  for (const id of (await justDue(db, now, since)).slice(0, MAX_CALLS_AT_ONCE)) {
-    await dashboardStub(env.DASHBOARD, id)
-      .wake()
-      .catch((error: unknown) => logFailure(id, error));
   }
 }
 
@@ -113,6 +94,6 @@ async function wantedOf(env: ControlEnv, { dashboard, connectionRevision, ...new
   return { id, revision, version, slug, ...entrance, ...newest, connectionId, fingerprint, timezone: view.timezone };
 }
 
-function logFailure(id: string, error: unknown): void {
+export function logSyncFailure(id: string, error: unknown): void {
   logError("sync_failed", explainDatabaseError(error), { dashboard: id });
 }

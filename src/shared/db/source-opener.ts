@@ -1,9 +1,10 @@
+import { CONNECTION_PATH } from "../model/spec-paths.ts";
 import { requirePublicAddress } from "../net/public-address.ts";
 import type { Dialect } from "../sources/dialect.ts";
 import { DIALECTS } from "../sources/dialects/all.ts";
 import { openSource } from "../sources/open.ts";
 import type { AddressCheck, Source } from "../sources/source.ts";
-import { CONNECTION_PATH, type DatabaseEnv, storedSource } from "./connections.ts";
+import { type DatabaseEnv, storedSource } from "./connections.ts";
 
 export interface SourceOpener {
   dialect: Dialect;

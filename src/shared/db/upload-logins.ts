@@ -1,3 +1,4 @@
+import { encodeBase64 } from "hono/utils/encode";
 import { refusal } from "../problems.ts";
 
 /** The connection through which specs read a workspace's uploads. */
@@ -25,8 +26,7 @@ export async function rolePassword(credentialsKey: string, role: string): Promis
   const text = new TextEncoder();
   const hmac = { name: "HMAC", hash: "SHA-256" };
   const key = await crypto.subtle.importKey("raw", text.encode(credentialsKey), hmac, false, ["sign"]);
-  const bytes = new Uint8Array(await crypto.subtle.sign(hmac, key, text.encode(`uploads role ${role}`)));
-  return btoa(String.fromCharCode(...bytes));
+  return encodeBase64(await crypto.subtle.sign(hmac, key, text.encode(`uploads role ${role}`)));
 }
 
 /** The server's owner, in `database` or else in its own. */

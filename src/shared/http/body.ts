@@ -1,5 +1,6 @@
 import type { MiddlewareHandler } from "hono";
 import { refusal } from "../problems.ts";
+import { shallowJson } from "./json-depth.ts";
 
 const KIB = 1024;
 const MIB = 1024 * KIB;
@@ -24,6 +25,11 @@ export async function readBody({ headers, body }: Request, maxBytes: number): Pr
     chunks.push(chunk);
   }
   return new Blob(chunks).arrayBuffer();
+}
+
+/** A body that is safe to parse as JSON. */
+export async function readJsonText(request: Request, maxBytes: number): Promise<string> {
+  return shallowJson(new TextDecoder().decode(await readBody(request, maxBytes)));
 }
 
 /** A client that is still sending when the connection closes sees a reset instead of its refusal. */

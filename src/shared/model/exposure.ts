@@ -1,6 +1,6 @@
 import { KIND_OF } from "./column-type.ts";
 import type { Extract } from "./extract.ts";
-import type { View } from "./view.ts";
+import { COUNTS, type View } from "./view.ts";
 
 /** The result columns of a dataset whose rows a reader can get. */
 export interface Exposure {
@@ -20,7 +20,7 @@ export function exposuresOf({ datasets }: View, extracts: Extract[]): Exposure[]
  */
 function exposedColumns({ dimensions, columns, inFile }: Extract): string[] {
   const leaving = columns.filter(({ type, aggregates, detail }) => {
-    const isRead = aggregates.some((agg) => agg !== "count" && agg !== "count_distinct");
+    const isRead = aggregates.some((agg) => !COUNTS.includes(agg));
     return detail !== undefined || (isRead && (inFile || KIND_OF[type] === "number"));
   });
   return [...new Set([...dimensions, ...leaving].map(({ column }) => column))];

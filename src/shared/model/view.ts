@@ -19,6 +19,10 @@ export const AGGREGATES = [
 ] as const;
 export type Aggregate = (typeof AGGREGATES)[number];
 
+export const COUNTS: Aggregate[] = ["count", "count_distinct"];
+/** Their figures have their column's type, so those of exact numbers are exact. */
+export const KEEP_TYPE: Aggregate[] = ["sum", "min", "max", "mode", "percentile_disc"];
+
 export const WEEKDAYS = ["sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday"] as const;
 export type Weekday = (typeof WEEKDAYS)[number];
 
@@ -110,7 +114,7 @@ export function mapTerms(formula: Formula, change: (term: AggregateTerm) => Aggr
 }
 
 export function isCountTerm({ agg, addsCounts = false }: AggregateTerm): boolean {
-  return agg === "count" || agg === "count_distinct" || addsCounts;
+  return COUNTS.includes(agg) || addsCounts;
 }
 
 export interface AggregateTerm {

@@ -1,11 +1,9 @@
-import type { Author, ControlEnv } from "../control/context.ts";
+import type { Author } from "../control/context.ts";
 import { requireScope, SCOPES_COVERING } from "../control/scopes.ts";
-import { openDatabase } from "../db/client.ts";
 import { requireRoom } from "../db/quotas.ts";
 import {
   deleteToken,
   draftToken,
-  findTokenBySecret,
   HOST_TOKEN_ID,
   insertToken,
   type TokenRow,
@@ -14,19 +12,6 @@ import {
 } from "../db/tokens.ts";
 import { refusal } from "../problems.ts";
 import type { TokenSummary } from "./summaries.ts";
-
-/** Whose request this is. Refuses a token whose scope does not cover `needs`.  */
-export async function signIn(env: ControlEnv, request: Request, needs: TokenScope): Promise<Author> {
-  const secret = /^Bearer +(\S+)$/i.exec(request.headers.get("Authorization") ?? "")?.[1];
-  if (!secret) throw refusal(401, "unauthorized", "Send a token, as the header Authorization: Bearer TOKEN.");
-  const db = openDatabase(env.DATABASE_URL);
-  const token = await findTokenBySecret(db, secret);
-  if (!token) throw refusal(401, "unauthorized", "This server does not know that token.");
-  const { workspaceId, id: tokenId, scope } = token;
-  const author = { env, db, workspaceId, tokenId, scope, origin: new URL(request.url).origin };
-  requireScope(author, needs, "This call");
-  return author;
-}
 
 /** The only time that the token itself is shown. */
 export async function createToken(

@@ -1,3 +1,4 @@
+import { sqlPath } from "../model/spec-paths.ts";
 import type { Problem } from "../problems.ts";
 import { FORMAT } from "../storage/format.ts";
 import { revisionPrefix, snapshotPrefix } from "../storage/keys.ts";
@@ -156,7 +157,7 @@ function emptiedDatasets(live: Live | null, rows: Record<string, number>): strin
 
 function noRows(dataset: string): Problem {
   const message = `The statement of ${dataset} returned no rows, so nothing landed. Refresh with force to land it.`;
-  return { code: "no_rows", path: `/datasets/${dataset}/sql`, message };
+  return { code: "no_rows", path: sqlPath(dataset), message };
 }
 
 function interrupted(message: string): Problem {

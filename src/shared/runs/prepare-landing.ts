@@ -1,6 +1,5 @@
-import { answer } from "../engine/answer.ts";
+import { answerOnce } from "../checks/answer-once.ts";
 import { parsePageQuery } from "../engine/query-schema.ts";
-import { ScanQueue } from "../engine/scan-queue.ts";
 import { packIsland } from "../island/pack.ts";
 import { logError } from "../log/log.ts";
 import { FULL_ACCESS } from "../model/query.ts";
@@ -16,9 +15,6 @@ import { r2Sink } from "../storage/r2-sink.ts";
 import { writeIsland } from "../storage/stored-island.ts";
 import { firstViewQuery } from "../tiles/queries.ts";
 import type { Captured, Job } from "./attempt-api.ts";
-
-/** Less than a reader's scans get: the capture's garbage may not have been collected yet. */
-const SCAN_BYTES = 16 * 1024 * 1024;
 
 /** A snapshot that has been written, and that nothing names yet. */
 interface Written {
@@ -66,8 +62,7 @@ async function storeFirstView(bucket: R2Bucket, { dashboard, job, view, files }:
   if (asked.queries.length === 0 || view.datasets.some(({ rowFilter }) => rowFilter)) return;
   const query = parsePageQuery(asked);
   const snapshot = await openSnapshot(job.snapshot, files);
-  const scans = new ScanQueue({ bytes: SCAN_BYTES });
-  const results = await answer(view, snapshot, FULL_ACCESS, query, scans).finally(() => scans.dispose());
+  const results = await answerOnce(view, snapshot, query);
   const key = answerKey(job.snapshot, job.revision, FULL_ACCESS, query);
   await firstViewDocument(bucket, dashboard, job.snapshot).write({ key, results });
 }

@@ -96,7 +96,7 @@ const check = z
   .strictObject({
     measure: name.optional().describe("The measure whose total is checked."),
     equals_sql: z.string().min(1).max(100_000).optional().describe("A statement whose one value it must equal."),
-    tolerance: z.number().min(0).optional().describe("How far it may be from that value."),
+    tolerance: z.number().min(0).optional().describe("How far it may be from that value, as a share: 0.01 is 1%."),
     min: z.number().optional().describe("The least that passes."),
     max: z.number().optional().describe("The most that passes."),
     max_change: z

@@ -1,7 +1,4 @@
 import { OpenAPIHono } from "@hono/zod-openapi";
-import { HTTPException } from "hono/http-exception";
-import { SyncPending } from "../../shared/control/sync.ts";
-import { explainDatabaseError } from "../../shared/db/client.ts";
 import { drainUnreadBody } from "../../shared/http/body.ts";
 import { problemResponse } from "../../shared/http/errors.ts";
 import { refusal } from "../../shared/problems.ts";
@@ -12,6 +9,7 @@ import { dashboardRoutes } from "./dashboards.ts";
 import { describeApi } from "./description.ts";
 import { draftRoutes } from "./drafts.ts";
 import type { ApiEnv } from "./env.ts";
+import { failureResponse } from "./failure.ts";
 import { limitAuthor, limitSignIns, logRequest } from "./guards.ts";
 import { homePage } from "./home.ts";
 import { mcpRoutes } from "./mcp/route.ts";
@@ -45,8 +43,4 @@ app.notFound((c) => {
   return problemResponse(refusal(404, "not_found", message));
 });
 
-app.onError((error, c) => {
-  if (error instanceof SyncPending) c.executionCtx.waitUntil(error.retry());
-  if (error instanceof HTTPException) return problemResponse(refusal(400, "bad_request", `${error.message}.`));
-  return problemResponse(explainDatabaseError(error));
-});
+app.onError((error, c) => failureResponse(error, c.executionCtx));

@@ -1,6 +1,6 @@
+import { syncPending, wakeDue } from "../../shared/control/catch-up.ts";
 import type { ControlEnv } from "../../shared/control/context.ts";
 import { sweepPreviews } from "../../shared/control/preview-removal.ts";
-import { syncPending, wakeDue } from "../../shared/control/sync.ts";
 import { explainDatabaseError, openDatabase } from "../../shared/db/client.ts";
 import { logError } from "../../shared/log/log.ts";
 import { sweepSpools } from "../../shared/uploads/sweep.ts";

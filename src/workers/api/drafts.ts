@@ -1,6 +1,6 @@
 import { z } from "@hono/zod-openapi";
 import { draftSchema } from "../../shared/draft/answer.ts";
-import { draftSpec } from "../../shared/draft/draft.ts";
+import { draftSpec } from "../../shared/operations/draft.ts";
 import { jsonBody } from "./bodies.ts";
 import { createRoutes, json, REFUSALS } from "./routing.ts";
 

@@ -18,7 +18,7 @@ export async function runAttempt(env: RefreshEnv, slots: Slots, attempt: Attempt
   const consumer: Consumer = {
     dashboards: env.DASHBOARD,
     gates: env.CONNECTION_GATE,
-    runsPerConnection: positiveSetting("RUNS_PER_CONNECTION", env.RUNS_PER_CONNECTION) ?? RUNS_PER_CONNECTION,
+    runsPerConnection: positiveSetting(env, "RUNS_PER_CONNECTION") ?? RUNS_PER_CONNECTION,
     clock: REAL_CLOCK,
     newId: () => crypto.randomUUID(),
     build: (job, stop, onProgress) => buildSnapshot(env, attempt.dashboard, job, stop, onProgress),

@@ -1,4 +1,5 @@
 import { checkCeilings, MAX_ISLAND_BYTES, MAX_ISLAND_ROWS } from "../../shared/island/ceilings.ts";
+import { sqlPath } from "../../shared/model/spec-paths.ts";
 import type { View } from "../../shared/model/view.ts";
 import { renderFile } from "../../shared/page/file.ts";
 import type { PageStatus } from "../../shared/page/page-data.ts";
@@ -14,21 +15,21 @@ import type { RefreshEnv } from "./env.ts";
 
 /** An in-file table is not read past what the whole island may hold. */
 export function captureLimits(env: RefreshEnv): Required<Pick<CaptureOptions, "maxRows" | "maxBytes">> {
-  const servedRows = lowered(MAX_ROWS, env.MAX_PARQUET_ROWS);
+  const servedRows = lowered(MAX_ROWS, env, "MAX_PARQUET_ROWS");
   return {
     maxRows: ({ inFile }) => (inFile ? MAX_ISLAND_ROWS : servedRows),
-    maxBytes: lowered(MAX_BYTES, env.MAX_PARQUET_BYTES),
+    maxBytes: lowered(MAX_BYTES, env, "MAX_PARQUET_BYTES"),
   };
 }
 
-function lowered(ceiling: number, setting: string | number | undefined): number {
-  return Math.min(ceiling, positiveSetting("A ceiling", setting) ?? ceiling);
+function lowered(ceiling: number, env: RefreshEnv, name: "MAX_PARQUET_ROWS" | "MAX_PARQUET_BYTES"): number {
+  return Math.min(ceiling, positiveSetting(env, name) ?? ceiling);
 }
 
 /** A capture knows only that a table passed a limit, and not that the table was meant for the island. */
 export function asIslandOverflow(error: unknown, view: View, env: RefreshEnv): unknown {
   if (!(error instanceof Refusal)) return error;
-  const dataset = view.datasets.find(({ key }) => error.problems[0]?.path === `/datasets/${key}/sql`);
+  const dataset = view.datasets.find(({ key }) => error.problems[0]?.path === sqlPath(key));
   if (!dataset?.inFile) return error;
   const overflow = (unit: "rows" | "bytes", reached: number, limit: number): Refusal => {
     const message =

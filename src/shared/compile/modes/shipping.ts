@@ -3,9 +3,11 @@ import type { Extract, ExtractColumn, Rollup } from "../../model/extract.ts";
 import {
   type Aggregate,
   type AggregateTerm,
+  COUNTS,
   type DatasetView,
   flagOf,
   isCountTerm,
+  KEEP_TYPE,
   mapTerms,
 } from "../../model/view.ts";
 import { COMBINED_BY } from "../composable.ts";
@@ -23,8 +25,6 @@ export interface ShipOptions {
   /** The statement is a `GROUP BY CUBE` already. These are its flag columns, by dimension. */
   authorsCube?: { flags: Record<string, string> };
 }
-
-const KEEPS_TYPE: Aggregate[] = ["sum", "min", "max", "mode", "percentile_disc"];
 
 function withTerms(view: DatasetView, change: (term: AggregateTerm) => AggregateTerm): DatasetView {
   return {
@@ -57,8 +57,7 @@ function rollUp(
     values.set(keyOf(term), { name: key, agg: term.agg, percentile: term.percentile, of });
   }
   const columns = [...values.values()].map(({ name, agg, of }) => {
-    const type =
-      agg === "count" || agg === "count_distinct" ? "decimal" : KEEPS_TYPE.includes(agg) && of ? of.type : "double";
+    const type = COUNTS.includes(agg) ? "decimal" : KEEP_TYPE.includes(agg) && of ? of.type : "double";
     return storedAs(name, type, agg);
   });
   return {

@@ -1,7 +1,5 @@
-import { answer } from "../../engine/answer.ts";
-import { ScanQueue } from "../../engine/scan-queue.ts";
+import { answerOnce } from "../../checks/answer-once.ts";
 import { packIsland } from "../../island/pack.ts";
-import { FULL_ACCESS } from "../../model/query.ts";
 import type { View } from "../../model/view.ts";
 import type { PageData, PageStatus } from "../../page/page-data.ts";
 import { renderPage } from "../../page/render.ts";
@@ -33,14 +31,8 @@ async function firstViewOf(
   landing: { snapshot: string; refreshed_at: string },
 ): Promise<PageData["firstView"]> {
   const query = firstViewQuery(view, new Date());
-  const scans = new ScanQueue();
-  try {
-    return { query, answer: { ...landing, results: await answer(view, snapshot, FULL_ACCESS, query, scans) } };
-  } catch (error) {
-    return ignoreRefusal(error);
-  } finally {
-    scans.dispose();
-  }
+  const results = await answerOnce(view, snapshot, query).catch(ignoreRefusal);
+  return results && { query, answer: { ...landing, results } };
 }
 
 function bytesOf(page: PageData): number {

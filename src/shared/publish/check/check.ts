@@ -1,6 +1,7 @@
 import { type Compiled, compile } from "../../compile/compile.ts";
 import { parseSpec } from "../../compile/parse-spec.ts";
 import type { Author } from "../../control/context.ts";
+import type { IslandSeed } from "../../control/land-seed.ts";
 import type { NewVersion, SpecText } from "../../db/dashboards.ts";
 import { checkCeilings, islandSize } from "../../island/ceilings.ts";
 import { type Problem, Refusal } from "../../problems.ts";
@@ -8,6 +9,7 @@ import { webhookProblems } from "../../runs/webhook.ts";
 import { type Manifest, SNAPSHOT_FORMAT } from "../../snapshot/manifest.ts";
 import type { Snapshot } from "../../snapshot/snapshot.ts";
 import { cronLine } from "../../spec/schedule.ts";
+import { counted } from "../../words.ts";
 import type { Findings } from "../report.ts";
 import { measureBody } from "./body-size.ts";
 import { loneEntityWarnings } from "./lone-entities.ts";
@@ -15,9 +17,6 @@ import { findRollups } from "./rollups.ts";
 import { checkRowCounts } from "./seed-rows.ts";
 import { type Seed, takeSeeds } from "./seeds.ts";
 import { describeStatements, findSource } from "./spec-source.ts";
-
-/** Without its opened snapshot, whose caches need not outlive the check. */
-export type IslandSeed = Pick<Seed, "files" | "manifest" | "passed" | "warnings">;
 
 export interface CheckedSpec {
   version: NewVersion;
@@ -54,20 +53,20 @@ export async function checkSpec(author: Author, slug: string, text: SpecText): P
   const seeds = await takeSeeds(probe, view, runnable);
   const snapshot = combine(seeds);
   const counts = await checkRowCounts(probe, compiled, snapshot.manifest.datasets);
-  const counted = { ...snapshot.manifest, datasets: counts.tables };
+  const manifest = { ...snapshot.manifest, datasets: counts.tables };
   problems.push(...probe.problems, ...counts.problems, ...seeds.flatMap((seed) => seed.problems));
-  problems.push(...checkCeilings(view, counted, 0));
+  problems.push(...checkCeilings(view, manifest, 0));
   if (problems.length > 0) throw refusalWith([]);
 
-  const island = seeds.find(({ manifest }) => manifest.datasets.some(({ inFile }) => inFile));
+  const island = seeds.find((seed) => seed.manifest.datasets.some(({ inFile }) => inFile));
   const rollups = await findRollups(view, facts.statements, extracts, snapshot, probe.open);
   for (const seed of seeds) if (seed !== island) seed.files.clear();
   const bodyBytes = await measureBody(view, island);
-  const tooLarge = checkCeilings(view, counted, bodyBytes);
+  const tooLarge = checkCeilings(view, manifest, bodyBytes);
   if (tooLarge.length > 0) throw refusalWith(tooLarge);
 
   const loneEntities = await loneEntityWarnings(spec.datasets, facts.statements, probe.open);
-  const { rows, bytes } = islandSize(counted);
+  const { rows, bytes } = islandSize(manifest);
   return {
     version: {
       spec: text,
@@ -79,7 +78,7 @@ export async function checkSpec(author: Author, slug: string, text: SpecText): P
     },
     findings: {
       mode_choices: compiled.modeChoices,
-      datasets: seededDatasets(compiled, counted),
+      datasets: seededDatasets(compiled, manifest),
       sizes: { island_bytes: bytes, island_rows: rows, body_bytes: bodyBytes },
       warnings: locate([...compiled.warnings, ...loneEntities, ...seeds.flatMap((seed) => seed.warnings)]),
       advisories: locate([...compiled.advisories, ...counts.advisories]),
@@ -117,6 +116,6 @@ function seededDatasets({ modes }: Compiled, { datasets }: Manifest): Findings["
 }
 
 function specRefusal(problems: Problem[]): Refusal {
-  const title = `The spec has ${problems.length} ${problems.length === 1 ? "problem" : "problems"}.`;
+  const title = `The spec has ${counted(problems.length, "problem")}.`;
   return new Refusal(422, problems[0].code, title, problems);
 }

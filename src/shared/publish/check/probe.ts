@@ -1,6 +1,6 @@
 import type { ControlEnv } from "../../control/context.ts";
-import { CONNECTION_PATH } from "../../db/connections.ts";
 import type { StatementFacts } from "../../lineage/facts.ts";
+import { CONNECTION_PATH, sqlPath } from "../../model/spec-paths.ts";
 import { type Problem, Refusal } from "../../problems.ts";
 import { positiveSetting } from "../../settings.ts";
 import type { Limits, ResultColumn, Source } from "../../sources/source.ts";
@@ -10,8 +10,8 @@ import { readStatement } from "./statement-facts.ts";
 const MAX_SECONDS = 30;
 
 /** For a statement that an author waits for. */
-export function statementLimits({ STATEMENT_SECONDS }: Pick<ControlEnv, "STATEMENT_SECONDS">): Limits {
-  const seconds = positiveSetting("STATEMENT_SECONDS", STATEMENT_SECONDS) ?? MAX_SECONDS;
+export function statementLimits(env: Pick<ControlEnv, "STATEMENT_SECONDS">): Limits {
+  const seconds = positiveSetting(env, "STATEMENT_SECONDS") ?? MAX_SECONDS;
   return { timeoutMs: 1000 * Math.min(seconds, MAX_SECONDS) };
 }
 
@@ -55,8 +55,4 @@ export class Probe {
       return undefined;
     }
   }
-}
-
-export function sqlPath(dataset: string): string {
-  return `/datasets/${dataset}/sql`;
 }

@@ -1,5 +1,6 @@
 import type { Compiled } from "../../compile/compile.ts";
 import type { Extract } from "../../model/extract.ts";
+import { sqlPath } from "../../model/spec-paths.ts";
 import { ignoreRefusal, type Problem } from "../../problems.ts";
 import type { DatasetManifest } from "../../snapshot/manifest.ts";
 import { fromStatement, withRollup } from "../../snapshot/writer/rollup.ts";
@@ -7,7 +8,7 @@ import { readRows } from "../../sources/read-rows.ts";
 import type { Limits } from "../../sources/source.ts";
 import { withSource } from "../../sources/with-source.ts";
 import { inFigures } from "../../words.ts";
-import { type Probe, sqlPath } from "./probe.ts";
+import type { Probe } from "./probe.ts";
 import { SEED_ROWS } from "./seeds.ts";
 
 /** Where the count only makes a refusal exact, it is not worth a long wait. */

@@ -1,12 +1,13 @@
 import { captureVerified, type VerifiedCapture } from "../../checks/verified-capture.ts";
 import { MAX_ISLAND_BYTES } from "../../island/ceilings.ts";
 import type { Extract } from "../../model/extract.ts";
+import { sqlPath } from "../../model/spec-paths.ts";
 import type { View } from "../../model/view.ts";
 import { refusal } from "../../problems.ts";
 import { SIZES } from "../../snapshot/writer/sizes.ts";
 import { inFigures } from "../../words.ts";
 import { BoundedSink, SinkFull } from "./bounded-sink.ts";
-import { type Probe, sqlPath } from "./probe.ts";
+import type { Probe } from "./probe.ts";
 
 export const SEED_ROWS = 100_000;
 

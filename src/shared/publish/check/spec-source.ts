@@ -1,9 +1,10 @@
 import type { SourceFacts } from "../../compile/compile.ts";
 import type { Delivery } from "../../compile/delivery.ts";
 import type { Author } from "../../control/context.ts";
-import { CONNECTION_PATH, findConnection, listConnections, SELF } from "../../db/connections.ts";
+import { findConnection, listConnections, SELF } from "../../db/connections.ts";
 import { sourceOpener } from "../../db/source-opener.ts";
 import { UPLOADS } from "../../db/upload-logins.ts";
+import { CONNECTION_PATH } from "../../model/spec-paths.ts";
 import type { Problem } from "../../problems.ts";
 import type { Dialect } from "../../sources/dialect.ts";
 import type { Spec } from "../../spec/schema.ts";

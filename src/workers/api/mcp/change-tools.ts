@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Author } from "../../../shared/control/context.ts";
-import { deleteDashboard, listRuns, refreshDashboard, summarize } from "../../../shared/operations/dashboards.ts";
+import { deleteDashboard, listRuns, refreshDashboard } from "../../../shared/operations/dashboards.ts";
 import { restoreVersion } from "../../../shared/operations/versions.ts";
 import { isOpen, runBefore } from "../../../shared/operations/waiting.ts";
 import { type PublishOptions, publish } from "../../../shared/publish/publish.ts";
@@ -8,7 +8,7 @@ import type { Report } from "../../../shared/publish/report.ts";
 import { slugParams } from "../dashboard-schemas.ts";
 import { versionNumber } from "./dashboard-tools.ts";
 import { EXAMPLE } from "./guide.ts";
-import { DEFAULT_WAIT_SECONDS, describeRun, waitSeconds, waitWhile } from "./runs.ts";
+import { DEFAULT_WAIT_SECONDS, describeRun, settledSummary, waitSeconds, waitWhile } from "./runs.ts";
 import { compact, Failed, tool } from "./tool.ts";
 
 const { slug } = slugParams.shape;
@@ -31,12 +31,7 @@ async function outcome(author: Author, report: Report, { dry_run, wait_seconds }
   const { slug, version, url, datasets, warnings, advisories, rollups, obligations, exposed_columns } = report;
   const findings = compact({ datasets, warnings, advisories, rollups, obligations, exposed_columns });
   if (dry_run) return { slug, dry_run, would_be_version: version, ...findings };
-  const status = await waitWhile(
-    () => summarize(author, slug),
-    // Even a version that is live at once may have newer data on its way.
-    (now) => isOpen(now.last_run),
-    wait_seconds,
-  );
+  const status = await settledSummary(author, slug, wait_seconds);
   const { state, live_version, last_run } = status;
   const answer = { slug, version, url, state, live_version, last_run: describeRun(last_run), ...findings };
   if (live_version === version || runBefore(version, status)) return answer;

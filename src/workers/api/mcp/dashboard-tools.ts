@@ -1,12 +1,11 @@
 import { z } from "zod";
 import { filtersSchema } from "../../../shared/engine/query-schema.ts";
 import { MAX_BY } from "../../../shared/model/query.ts";
-import { readSpec, summarize, summarizeAll } from "../../../shared/operations/dashboards.ts";
+import { readSpec, summarizeAll } from "../../../shared/operations/dashboards.ts";
 import { queryDashboard } from "../../../shared/operations/query.ts";
 import { listVersions, readVersionSpec, VERSIONS_LISTED } from "../../../shared/operations/versions.ts";
-import { isOpen } from "../../../shared/operations/waiting.ts";
 import { slugParams } from "../dashboard-schemas.ts";
-import { describeRun, waitSeconds, waitWhile } from "./runs.ts";
+import { describeRun, settledSummary, waitSeconds } from "./runs.ts";
 import { compact, tool } from "./tool.ts";
 import { unitsOf } from "./units.ts";
 
@@ -34,15 +33,7 @@ export const dashboardTools = [
     effect: "reads",
     input: { slug, wait_seconds: waitSeconds.default(0) },
     async call({ author }, { slug, wait_seconds }) {
-      const {
-        snapshot: _,
-        last_run,
-        ...summary
-      } = await waitWhile(
-        () => summarize(author, slug),
-        (now) => isOpen(now.last_run),
-        wait_seconds,
-      );
+      const { snapshot: _, last_run, ...summary } = await settledSummary(author, slug, wait_seconds);
       return { ...summary, last_run: describeRun(last_run) };
     },
   }),

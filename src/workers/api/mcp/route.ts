@@ -1,6 +1,5 @@
 import { Hono } from "hono";
-import { readBody } from "../../../shared/http/body.ts";
-import { shallowJson } from "../../../shared/http/json-depth.ts";
+import { readJsonText } from "../../../shared/http/body.ts";
 import { keepDigits } from "../../../shared/http/keep-digits.ts";
 import type { AskAsReader } from "../../../shared/operations/query.ts";
 import { refusal } from "../../../shared/problems.ts";
@@ -23,7 +22,7 @@ function parseMessage(text: string): unknown {
 /** There are no sessions, so there is no stream to open and nothing to end. */
 export const mcpRoutes = new Hono<McpEnv>()
   .post("/", async (c) => {
-    const message = parseMessage(shallowJson(new TextDecoder().decode(await readBody(c.req.raw, MAX_BODY_BYTES))));
+    const message = parseMessage(await readJsonText(c.req.raw, MAX_BODY_BYTES));
     // Building the SDK's schemas would slow every isolate's start.
     const { answerMessage } = await import("./server.ts");
     const caller = { author: c.var.author, askAsReader: c.env.askAsReader, context: c.executionCtx };

@@ -1,5 +1,8 @@
 import { z } from "zod";
+import type { Author } from "../../../shared/control/context.ts";
+import { summarize } from "../../../shared/operations/dashboards.ts";
 import { isOpen, pauses } from "../../../shared/operations/waiting.ts";
+import type { DashboardSummary } from "../../../shared/publish/report.ts";
 import type { Run } from "../../../shared/runs/dashboard-api.ts";
 import { compact } from "./tool.ts";
 
@@ -19,6 +22,15 @@ export async function waitWhile<Answer>(
     const answer = await ask();
     if (!isPending(answer) || Date.now() >= deadline) return answer;
   }
+}
+
+/** Even a version that is live at once may have newer data on its way, so this waits for any run. */
+export function settledSummary(author: Author, slug: string, seconds: number): Promise<DashboardSummary> {
+  return waitWhile(
+    () => summarize(author, slug),
+    (now) => isOpen(now.last_run),
+    seconds,
+  );
 }
 
 export function describeRun(run: Run | null | undefined): object | undefined {

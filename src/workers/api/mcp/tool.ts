@@ -2,11 +2,9 @@ import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 import type { Author } from "../../../shared/control/context.ts";
-import { SyncPending } from "../../../shared/control/sync.ts";
-import { explainDatabaseError } from "../../../shared/db/client.ts";
-import { problemResponse } from "../../../shared/http/errors.ts";
 import type { AskAsReader } from "../../../shared/operations/query.ts";
 import { refusalLines } from "../../../shared/problem-lines.ts";
+import { failureResponse } from "../failure.ts";
 
 export interface Caller {
   author: Author;
@@ -42,8 +40,7 @@ function textResult(text: string, isError: boolean): CallToolResult {
 
 /** The SDK would show any error's message, so each first takes the way of a /v1 route's. */
 async function errorText({ context }: Caller, error: unknown, spec: unknown): Promise<string> {
-  if (error instanceof SyncPending) context.waitUntil(error.retry());
-  const refused = JSON.parse(await problemResponse(explainDatabaseError(error)).text());
+  const refused = JSON.parse(await failureResponse(error, context).text());
   return refusalLines(refused, typeof spec === "string" ? { path: "spec", text: spec } : undefined).join("\n");
 }
 

@@ -1,6 +1,12 @@
 import type { Author } from "../control/context.ts";
 import { listDashboards } from "../db/dashboards.ts";
 import { UPLOADS } from "../db/upload-logins.ts";
+import type { Draft } from "../draft/answer.ts";
+import { bareName, designSpec } from "../draft/design.ts";
+import type { Heading } from "../draft/fields.ts";
+import { freeName } from "../draft/names.ts";
+import { profileTable } from "../draft/profile.ts";
+import { specText } from "../draft/spec-text.ts";
 import { refusal } from "../problems.ts";
 import { findSource } from "../publish/check/spec-source.ts";
 import type { Source, SourceTable } from "../sources/source.ts";
@@ -8,12 +14,6 @@ import { withSource } from "../sources/with-source.ts";
 import { quote, suggest } from "../suggest.ts";
 import { tableNameFor } from "../uploads/table-name.ts";
 import { listUploads } from "../uploads/uploads.ts";
-import type { Draft } from "./answer.ts";
-import { bareName, designSpec } from "./design.ts";
-import type { Heading } from "./fields.ts";
-import { freeName } from "./names.ts";
-import { profileTable } from "./profile.ts";
-import { specText } from "./spec-text.ts";
 
 const LIMITS = { timeoutMs: 60_000 };
 

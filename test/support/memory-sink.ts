@@ -1,6 +1,6 @@
 import { ByteWriter } from "hyparquet-writer";
-import { refusal } from "../problems.ts";
-import type { ByteRange, FileWriter, Sink } from "./store.ts";
+import { refusal } from "../../src/shared/problems.ts";
+import type { ByteRange, FileWriter, Sink } from "../../src/shared/snapshot/store.ts";
 
 /** Keeps a snapshot in memory. What `read` returns is a view, not a copy. */
 export function memorySink(): Sink {
