@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { checkCeilings, MAX_BODY_BYTES, MAX_ISLAND_BYTES } from "../../src/shared/island/ceilings.ts";
 import type { Manifest } from "../../src/shared/snapshot/manifest.ts";
+import { captureLimits } from "../../src/workers/refresh/ceilings.ts";
 import { compiled, specWith } from "../spec/support.ts";
 
 // Real data can't be made to weigh an exact number of bytes, so the edges are tested on sizes alone.
@@ -38,4 +39,8 @@ test("a byte more of either is refused with the size, the limit, the heaviest da
   expect(problemsAt(MAX_ISLAND_BYTES, MAX_BODY_BYTES + 1)).toEqual(
     refusal("body_bytes", /5,242,881 bytes.*5,242,880.*"large".*fewer rows/),
   );
+});
+
+test.each(["MAX_PARQUET_ROWS", "MAX_PARQUET_BYTES"])("a %s that is no number is named in the error", (name) => {
+  expect(() => captureLimits({ [name]: "1 GB" })).toThrow(`${name} must be a positive number, and is "1 GB"`);
 });

@@ -1,6 +1,7 @@
 import { parseIfMatch } from "../../shared/control/precondition.ts";
+import type { DashboardSummary } from "../../shared/operations/summaries.ts";
 import { refusal } from "../../shared/problems.ts";
-import type { DashboardSummary, Report } from "../../shared/publish/report.ts";
+import type { Report } from "../../shared/publish/report.ts";
 import { SLUG_PATTERN, SLUG_RULE } from "../../shared/spec/slug.ts";
 import { call, path, request, unlessMissing } from "./api.ts";
 

@@ -1,5 +1,6 @@
+import type { DashboardSummary } from "../../shared/operations/summaries.ts";
 import { runBefore } from "../../shared/operations/waiting.ts";
-import type { DashboardSummary, Report } from "../../shared/publish/report.ts";
+import type { Report } from "../../shared/publish/report.ts";
 import type { Client } from "./client.ts";
 import { describeRun, runProblemLines } from "./describe.ts";
 import { Failure } from "./failure.ts";

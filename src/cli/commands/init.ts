@@ -5,7 +5,7 @@ import { entityTag } from "../../shared/control/precondition.ts";
 import type { Draft } from "../../shared/draft/answer.ts";
 import { freeName } from "../../shared/draft/names.ts";
 import { schemaLine } from "../../shared/draft/spec-text.ts";
-import type { DashboardSummary } from "../../shared/publish/report.ts";
+import type { DashboardSummary } from "../../shared/operations/summaries.ts";
 import type { ListedUpload } from "../../shared/uploads/answers.ts";
 import { tableNameFor } from "../../shared/uploads/table-name.ts";
 import type { Client, ClientOptions } from "../client/client.ts";

@@ -1,6 +1,5 @@
-import type { ViewerToken } from "../../shared/operations/summaries.ts";
+import type { DashboardSummary, ViewerToken } from "../../shared/operations/summaries.ts";
 import { problemLines } from "../../shared/problem-lines.ts";
-import type { DashboardSummary } from "../../shared/publish/report.ts";
 import type { Client } from "../client/client.ts";
 import { wrongCall } from "../client/failure.ts";
 

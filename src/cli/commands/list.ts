@@ -1,4 +1,4 @@
-import type { DashboardSummary } from "../../shared/publish/report.ts";
+import type { DashboardSummary } from "../../shared/operations/summaries.ts";
 import type { Client } from "../client/client.ts";
 import { aligned, describeTime } from "../client/describe.ts";
 

@@ -1,4 +1,4 @@
-import type { DashboardSummary } from "../../shared/publish/report.ts";
+import type { DashboardSummary } from "../../shared/operations/summaries.ts";
 import type { Run } from "../../shared/runs/dashboard-api.ts";
 import type { Client } from "../client/client.ts";
 import { aligned, describeRun, describeTime, runProblemLines } from "../client/describe.ts";

@@ -1,8 +1,9 @@
 import { EventEmitter } from "node:events";
+import type { DashboardSummary } from "../../shared/operations/summaries.ts";
 import { runBefore } from "../../shared/operations/waiting.ts";
 import type { SpecFile } from "../../shared/problem-lines.ts";
 import type { Problem } from "../../shared/problems.ts";
-import type { DashboardSummary, Report } from "../../shared/publish/report.ts";
+import type { Report } from "../../shared/publish/report.ts";
 import { ApiRefusal } from "../client/api.ts";
 import type { Client } from "../client/client.ts";
 import { Failure } from "../client/failure.ts";

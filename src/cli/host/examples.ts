@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { readdir, readFile, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { DashboardSummary } from "../../shared/publish/report.ts";
+import type { DashboardSummary } from "../../shared/operations/summaries.ts";
 import { Api } from "../client/api.ts";
 import { aligned } from "../client/describe.ts";
 import type { Host } from "./host.ts";

@@ -13,9 +13,9 @@ import {
   type SpecText,
 } from "../db/dashboards.ts";
 import { type Refusal, refusal } from "../problems.ts";
-import type { DashboardSummary } from "../publish/report.ts";
 import type { Run } from "../runs/dashboard-api.ts";
 import { dashboardStub } from "../runs/dashboard-stub.ts";
+import type { DashboardSummary } from "./summaries.ts";
 
 export async function summarizeAll(author: Author): Promise<DashboardSummary[]> {
   const rows = await listDashboards(author.db, author.workspaceId);

@@ -6,9 +6,10 @@ import { previewName } from "../db/preview-name.ts";
 import { dropVersionsBefore } from "../db/previews.ts";
 import { Refusal, refusal } from "../problems.ts";
 import { publish } from "../publish/publish.ts";
-import type { DashboardSummary, Report } from "../publish/report.ts";
+import type { Report } from "../publish/report.ts";
 import { deleteDashboard, summarize, syncedDashboard } from "./dashboards.ts";
 import { authorToken } from "./links.ts";
+import type { DashboardSummary } from "./summaries.ts";
 
 const HALF_HOUR_MS = 30 * 60_000;
 

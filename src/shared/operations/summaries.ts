@@ -1,7 +1,14 @@
-// What authors are told of tokens, workspaces and versions. The command reads these too.
+// What authors are told of dashboards, tokens, workspaces and versions. The command reads these too.
 
 import type { TokenScope } from "../db/tokens.ts";
 import type { Problem } from "../problems.ts";
+import type { DashboardStatus } from "../runs/dashboard-api.ts";
+
+export interface DashboardSummary extends DashboardStatus {
+  slug: string;
+  url: string;
+  version: number;
+}
 
 export interface TokenSummary {
   id: string;

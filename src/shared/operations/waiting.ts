@@ -1,5 +1,5 @@
-import type { DashboardSummary } from "../publish/report.ts";
 import type { Run } from "../runs/dashboard-api.ts";
+import type { DashboardSummary } from "./summaries.ts";
 
 export function isOpen(run: Run | null | undefined): run is Run {
   return run?.status === "queued" || run?.status === "running";

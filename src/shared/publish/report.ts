@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { problemSchema } from "../answer-schemas.ts";
 import { obligationSchema } from "../joins/obligation.ts";
-import type { DashboardStatus } from "../runs/dashboard-api.ts";
 import { rollupSchema } from "./check/rollups.ts";
 
 export const stateSchema = z.enum(["updating", "ready", "failed"]);
@@ -26,10 +25,3 @@ export type Report = z.infer<typeof reportSchema>;
 
 /** The part of a report that the spec and its source decide. */
 export type Findings = Omit<Report, "slug" | "version" | "url" | "state">;
-
-/** What an author is told of a dashboard at any later time. */
-export interface DashboardSummary extends DashboardStatus {
-  slug: string;
-  url: string;
-  version: number;
-}

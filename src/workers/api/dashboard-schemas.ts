@@ -1,6 +1,7 @@
 import { z } from "@hono/zod-openapi";
 import { problemSchema } from "../../shared/answer-schemas.ts";
-import { type DashboardSummary, stateSchema } from "../../shared/publish/report.ts";
+import type { DashboardSummary } from "../../shared/operations/summaries.ts";
+import { stateSchema } from "../../shared/publish/report.ts";
 import type { Run } from "../../shared/runs/dashboard-api.ts";
 import { SLUG_PATTERN, SLUG_RULE } from "../../shared/spec/slug.ts";
 

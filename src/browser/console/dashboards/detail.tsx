@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { DashboardSummary } from "../../../shared/publish/report.ts";
+import type { DashboardSummary } from "../../../shared/operations/summaries.ts";
 import { call, isRefusal, path } from "../api.ts";
 import { forgetUnsaved } from "../editor/unsaved.ts";
 import { useAction, useGet } from "../hooks.ts";

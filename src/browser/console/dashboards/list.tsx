@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { DashboardSummary } from "../../../shared/publish/report.ts";
+import type { DashboardSummary } from "../../../shared/operations/summaries.ts";
 import { unsavedSlugs } from "../editor/unsaved.ts";
 import { useAction, useGet } from "../hooks.ts";
 import { AskButton } from "../parts/dialog.tsx";

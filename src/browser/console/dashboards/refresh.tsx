@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { DashboardSummary } from "../../../shared/publish/report.ts";
+import type { DashboardSummary } from "../../../shared/operations/summaries.ts";
 import { call, path } from "../api.ts";
 import { AskButton } from "../parts/dialog.tsx";
 import { Problems } from "../parts/feedback.tsx";

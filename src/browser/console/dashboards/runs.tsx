@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { DashboardSummary } from "../../../shared/publish/report.ts";
+import type { DashboardSummary } from "../../../shared/operations/summaries.ts";
 import type { Run } from "../../../shared/runs/dashboard-api.ts";
 import { call, path } from "../api.ts";
 import { useLoad } from "../hooks.ts";

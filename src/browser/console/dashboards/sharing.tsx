@@ -1,7 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { ViewerToken } from "../../../shared/operations/summaries.ts";
-import type { DashboardSummary } from "../../../shared/publish/report.ts";
+import type { DashboardSummary, ViewerToken } from "../../../shared/operations/summaries.ts";
 import { call, path, request } from "../api.ts";
 import { useLoad } from "../hooks.ts";
 import { AskButton } from "../parts/dialog.tsx";

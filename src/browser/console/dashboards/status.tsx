@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
+import type { DashboardSummary } from "../../../shared/operations/summaries.ts";
 import { isOpen } from "../../../shared/operations/waiting.ts";
-import type { DashboardSummary } from "../../../shared/publish/report.ts";
 import type { Run } from "../../../shared/runs/dashboard-api.ts";
 import { counted, labelOf } from "../wording.ts";
 

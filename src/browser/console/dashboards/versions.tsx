@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { VersionSummary } from "../../../shared/operations/summaries.ts";
-import type { DashboardSummary, Report } from "../../../shared/publish/report.ts";
+import type { DashboardSummary, VersionSummary } from "../../../shared/operations/summaries.ts";
+import type { Report } from "../../../shared/publish/report.ts";
 import { call, path, request } from "../api.ts";
 import { useAction, useLoad } from "../hooks.ts";
 import { Ask } from "../parts/dialog.tsx";

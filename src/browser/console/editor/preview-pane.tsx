@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
+import type { DashboardSummary } from "../../../shared/operations/summaries.ts";
 import { isOpen } from "../../../shared/operations/waiting.ts";
-import type { DashboardSummary, Report } from "../../../shared/publish/report.ts";
+import type { Report } from "../../../shared/publish/report.ts";
 import { call, path } from "../api.ts";
 import { isStopped, pollingInterval, RunBadge } from "../dashboards/status.tsx";
 import { useLoad } from "../hooks.ts";

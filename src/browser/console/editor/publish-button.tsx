@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import type { DashboardSummary } from "../../../shared/operations/summaries.ts";
 import type { Problem } from "../../../shared/problems.ts";
-import type { DashboardSummary } from "../../../shared/publish/report.ts";
 import { call, isRefusal, path, unlessMissing } from "../api.ts";
 import { useAction } from "../hooks.ts";
 import { Ask } from "../parts/dialog.tsx";

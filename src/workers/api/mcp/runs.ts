@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Author } from "../../../shared/control/context.ts";
 import { summarize } from "../../../shared/operations/dashboards.ts";
+import type { DashboardSummary } from "../../../shared/operations/summaries.ts";
 import { isOpen, pauses } from "../../../shared/operations/waiting.ts";
-import type { DashboardSummary } from "../../../shared/publish/report.ts";
 import type { Run } from "../../../shared/runs/dashboard-api.ts";
 import { compact } from "./tool.ts";
 
