@@ -122,6 +122,23 @@ test("loads from two isolates at once don't mix, and one that fails midway leave
   expect(await inside`select from pg_tables where tablename like 'loading%'`).toHaveLength(0);
 });
 
+test("of two isolates that want one new name, one gets it and the other is told", async () => {
+  async function load(value: number) {
+    const tables = await UploadTables.open(env, workspace.id);
+    onTestFinished(() => tables.close());
+    async function* copyText() {
+      yield new TextEncoder().encode(`${value}\n`);
+    }
+    await tables.requireFree("wanted").catch((error) => tables.close().then(() => Promise.reject(error)));
+    const table = { columns: [{ name: "n", header: "n", type: "integer" }], rows: 1, warnings: [], copyText };
+    return tables.replace("wanted", `spool${value}`, table, () => {}).then(() => value);
+  }
+  const outcomes = await Promise.all([1, 2].map((value) => load(value).catch(({ code }) => code)));
+  const [{ n }] = await inside`select n from wanted`;
+  expect(outcomes.sort()).toEqual([n, "exists"]);
+  await inside`drop table wanted`;
+});
+
 test("a workspace's tables and bytes are limited, and a replaced table frees its share", async () => {
   async function load(name: string, quota: { tables: number; bytes: number }) {
     const tables = await UploadTables.open(env, workspace.id);

@@ -156,6 +156,18 @@ test("uploads at once don't mix, and past four are turned away", async () => {
   expect(rows).toEqual([{ amount: rows[0].amount, n: 1000 * rows[0].amount }]);
 });
 
+test("with If-None-Match, an upload that is overtaken leaves the other's table", async () => {
+  const slow = beginUpload(stack, "wanted", { "If-None-Match": "*" });
+  slow.sending.write("n\n1\n");
+  const quick = beginUpload(stack, "wanted", { "If-None-Match": "*" });
+  quick.sending.end("n\n2\n");
+  expect(await quick.status).toBe(201);
+  slow.sending.end();
+  expect(await slow.status).toBe(412);
+  expect(await select(stack, "select n from wanted")).toEqual([{ n: 2 }]);
+  await noSpools(stack);
+});
+
 test("a name works bare in SQL, or is refused with one that does", async () => {
   for (const [name, better] of [
     ["order", "order_data"],

@@ -5,7 +5,7 @@ import { currentToken, signOut } from "./session.ts";
 interface CallOptions {
   /** A Blob is sent as it is, and anything else as JSON. */
   body?: object;
-  /** The version that the dashboard must still be at, or that there must be no such dashboard yet. */
+  /** The version that the dashboard must still be at, or that there must be no such dashboard or table yet. */
   expected?: number | "none";
   token?: string | null;
 }
@@ -27,9 +27,9 @@ export async function request(method: string, address: string, options: CallOpti
   });
   if (response.ok) return response;
   if (response.status === 401 && token === currentToken()) signOut("Your token is no longer accepted. Sign in again.");
-  if (response.status === 412)
-    throw refusal(412, "version_changed", "Someone has changed this dashboard meanwhile. Look at it, and try again.");
   const answer = await response.json().catch(() => ({}));
+  if (answer.code === "version_changed")
+    throw refusal(412, "version_changed", "Someone has changed this dashboard meanwhile. Look at it, and try again.");
   const title = answer.title ?? `Islet answered with status ${response.status}. Try again.`;
   throw new Refusal(response.status as Refusal["status"], answer.code ?? "unknown", title, answer.problems);
 }

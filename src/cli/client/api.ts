@@ -126,8 +126,8 @@ export class Api {
     );
   }
 
-  sendFile<Answer>(path: string, file: Blob): Promise<Answer> {
-    return this.call("PUT", path, fileBody(file));
+  sendFile<Answer>(path: string, file: Blob, headers?: Record<string, string>): Promise<Answer> {
+    return this.call("PUT", path, { ...fileBody(file), headers });
   }
 
   private async call<Answer>(method: string, path: string, body?: Body, file?: SpecFile): Promise<Answer> {

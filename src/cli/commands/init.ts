@@ -17,7 +17,7 @@ import { publish } from "./publish.ts";
 import { type UploadCommandOptions, uploadFile } from "./upload.ts";
 
 const DATA_FILE = /[/\\]|\.(csv|tsv|txt|xlsx?|json|jsonl|ndjson|parquet)$/i;
-const FILE_OPTIONS = ["table", "sheet", "headerRow", "totals", "locale", "encoding"] as const;
+const FILE_OPTIONS = ["table", "sheet", "headerRow", "columns", "totals", "locale", "encoding"] as const;
 
 interface InitOptions extends UploadCommandOptions, ClientOptions {
   dir: string;
@@ -117,7 +117,9 @@ async function load(
         `Name another with --table, replace it with "--table ${table} --replace", or draft from it with "islet init uploads.${table}".`,
     );
   }
-  const { rows } = await uploadFile(client, path, { ...options, table });
+  // Someone else may take the name while the file is on its way.
+  const precondition = taken.has(table) ? undefined : { "If-None-Match": "*" };
+  const { rows } = await uploadFile(client, path, { ...options, table }, precondition);
   terminal.say([`Uploaded ${rowCount(rows)} ${taken.has(table) ? "again, to" : "as"} the table ${table}.`]);
   return table;
 }

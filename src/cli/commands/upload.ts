@@ -16,6 +16,7 @@ export interface UploadCommandOptions {
   table?: string;
   sheet?: string;
   headerRow?: string;
+  columns?: string;
   locale?: string;
   encoding?: string;
   totals?: string;
@@ -24,7 +25,7 @@ export interface UploadCommandOptions {
 /** The server's advice names query parameters: `header_row=2` is `--header-row 2` here. */
 function withFlags(advice: string): string {
   return advice.replace(
-    /\b(sheet|header_row|locale|encoding|totals)=|(?<=\b[Pp]ass )(sheet|header_row|locale|encoding|totals)\b/g,
+    /\b(sheet|header_row|columns|locale|encoding|totals)=|(?<=\b[Pp]ass )(sheet|header_row|columns|locale|encoding|totals)\b/g,
     (found) => `--${found.replace("_", "-").replace("=", " ")}`,
   );
 }
@@ -38,17 +39,18 @@ export async function uploadFile(
   { api, terminal }: Client,
   path: string,
   options: UploadCommandOptions,
+  precondition?: Record<string, string>,
 ): Promise<Uploaded> {
-  const { table = tableNameFor(parse(path).name), sheet, headerRow, locale, encoding, totals } = options;
+  const { table = tableNameFor(parse(path).name), sheet, headerRow, columns, locale, encoding, totals } = options;
   try {
     requireTableName(table);
   } catch (error) {
     throw wrongCall((error as Error).message);
   }
-  const given = Object.entries({ sheet, header_row: headerRow, locale, encoding, totals });
+  const given = Object.entries({ sheet, header_row: headerRow, columns, locale, encoding, totals });
   const query = new URLSearchParams(given.filter((entry): entry is [string, string] => entry[1] !== undefined));
   try {
-    const uploaded = await api.sendFile<Uploaded>(`/uploads/${table}?${query}`, await openFile(path));
+    const uploaded = await api.sendFile<Uploaded>(`/uploads/${table}?${query}`, await openFile(path), precondition);
     terminal.tell(problemLines(reworded(uploaded.warnings), "warning"));
     return uploaded;
   } catch (error) {

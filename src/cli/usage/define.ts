@@ -64,7 +64,8 @@ export function withFileOptions(command: Command): Command {
     .option("--table <name>", "what SQL will call it (default: the file's name)")
     .option("--sheet <name>", "a workbook's sheet, or the key of a JSON object's array")
     .option("--header-row <number>", "the row that names the columns; 0 for none")
-    .option("--totals <keep|drop>", "for rows labelled Total that are not the sum of others")
+    .option("--columns <range>", "such as D:F: the columns that hold the table")
+    .option("--totals <keep|drop>", "for rows that may be totals or data")
     .option("--locale <tag>", "such as de-DE: settles the decimal mark and the order of day and month")
     .option("--encoding <label>", "such as windows-1252");
 }

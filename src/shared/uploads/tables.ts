@@ -60,6 +60,16 @@ export class UploadTables {
     this.drafted = await this.load(draftOf(spool), upload);
   }
 
+  /** Until this transaction ends, no other upload can take the name. */
+  async requireFree(table: string): Promise<void> {
+    if (await this.claim(table))
+      throw refusal(
+        412,
+        "exists",
+        `There is already a table "${table}", which is unchanged. Choose another name, or replace it.`,
+      );
+  }
+
   /** The old table stays readable until the commit. Returns whether there was none. */
   async replace(
     table: string,
@@ -127,11 +137,16 @@ export class UploadTables {
     return loading;
   }
 
-  /** Waits for other uploads of the table, and for the transactions that have read it. Returns whether it existed. */
-  private async drop(table: string): Promise<boolean> {
+  /** Waits for other uploads of the table, and holds off later ones. Returns whether it exists. */
+  private async claim(table: string): Promise<boolean> {
     await this.run(`select pg_advisory_xact_lock(1, hashtext(${literal(table)}))`);
     const found = await this.run(`select from pg_tables where schemaname = 'public' and tablename = ${literal(table)}`);
-    if (found.length === 0) return false;
+    return found.length > 0;
+  }
+
+  /** Waits for the transactions that have read the table. Returns whether it existed. */
+  private async drop(table: string): Promise<boolean> {
+    if (!(await this.claim(table))) return false;
     await this.run(`set local lock_timeout = '${LOCK_SPELL}'; savepoint dropping`);
     for (let spell = 0; spell < LOCK_SPELLS; spell++) {
       try {

@@ -26,6 +26,8 @@ export interface NewUpload {
   size?: number;
   mediaType: string;
   options: UploadOptions;
+  /** Refuses to replace a table. */
+  mustBeNew?: boolean;
 }
 
 export interface UploadOutcome {
@@ -78,6 +80,7 @@ async function receive(author: Author, spool: Spool, upload: NewUpload): Promise
       const read = await readUpload(spool, upload.mediaType, upload.options, (rows) => tables.draft(spool.id, rows));
       const { rows, columns, warnings } = read;
       log("upload_read", { rows, columns: columns.length });
+      if (upload.mustBeNew) await tables.requireFree(spool.table);
       const isNew = await tables.replace(spool.table, spool.id, read, () => {
         mayHaveCommitted = true;
       });

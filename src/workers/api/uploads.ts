@@ -14,10 +14,13 @@ const query = z.strictObject({
     .describe("The row that names the columns, counted from 1; 0 for none")
     .transform(Number)
     .optional(),
+  columns: z.string().describe("Such as `D:F`: the columns that hold the table").optional(),
   locale: z.string().describe("Such as `de-DE`: settles the decimal mark and the order of day and month").optional(),
   encoding: z.string().describe("Such as `windows-1252`").optional(),
-  totals: z.enum(["keep", "drop"]).describe("For rows labelled Total that are not the sum of others").optional(),
+  totals: z.enum(["keep", "drop"]).describe("For rows that may be totals or data").optional(),
 });
+
+const headers = z.object({ "if-none-match": z.literal("*").describe("Makes a new table, or is a 412").optional() });
 
 const FILE = { schema: { type: "string", format: "binary" } } as const;
 
@@ -28,7 +31,7 @@ uploadRoutes.openapi(
     method: "put",
     path: "/{table}",
     summary: "Make or replace a table from a file, and refresh the dashboards that read it",
-    request: { params, query },
+    request: { params, query, headers },
     // Described here and not in `request`, so that the body reaches the handler unread.
     requestBody: {
       required: true,
@@ -43,6 +46,7 @@ uploadRoutes.openapi(
       size: length === undefined ? undefined : Number(length),
       mediaType: c.req.header("Content-Type") ?? "",
       options: c.req.valid("query"),
+      mustBeNew: c.req.valid("header")["if-none-match"] === "*",
     });
     // If the sender goes, the upload still gives back its slot and its spool.
     c.executionCtx.waitUntil(upload.catch(() => {}));

@@ -31,5 +31,6 @@ export async function sendFile(file: File, { table, replace, ...options }: Value
     throw refusal(409, "exists", `${message} Choose another name, or replace it.`);
   }
   const address = `${path`/v1/uploads/${table}`}?${new URLSearchParams(options)}`;
-  return { ...(await call<Uploaded>("PUT", address, { body: bodyOf(file) })), replaced: taken !== undefined };
+  const expected = replace === table ? undefined : "none";
+  return { ...(await call<Uploaded>("PUT", address, { body: bodyOf(file), expected })), replaced: taken !== undefined };
 }

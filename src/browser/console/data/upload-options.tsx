@@ -6,8 +6,9 @@ const HINTS = {
   locale: "How the file writes numbers and dates.",
   sheet: "A workbook's sheet, or a JSON object's array.",
   header_row: "The row that names the columns, from 1. With 0 there is none.",
+  columns: "The columns that hold the table, such as D:F.",
   encoding: "Such as windows-1252 or utf-16.",
-  totals: "For a row labelled Total that is not the sum of the others.",
+  totals: "For a row that may be a total of others, or data.",
 };
 
 const LOCALES = {

@@ -92,7 +92,7 @@ function Reading({ file }: { file: File }): VNode {
     );
   }
   const advice = action.error?.message ?? uploaded?.warnings.map(({ message }) => message).join(" ") ?? "";
-  const mayReplace = isRefusal(action.error, 409) || given.replace === given.table;
+  const mayReplace = isRefusal(action.error, 409) || isRefusal(action.error, 412) || given.replace === given.table;
   return (
     <Card title="How should the file be read?">
       <Form action={action} submit={send}>

@@ -14,8 +14,11 @@ const UNUSUAL = /[^ -<>-[\]-~]/;
 const SPACE = 32;
 /** The days from 1954 to 2064, as a spreadsheet counts them. */
 const SERIAL_DATES = { from: 20_000, to: 60_000 };
+/** The milliseconds from 1970 to 1973 and to 2100, which is how pandas writes a date in JSON. */
+const EPOCH_TIMES = { from: 1e11, to: 4.1e12 };
 /** Not `sales_to_date` or `per_day`. */
 const NAMES_A_DATE = /^(?:day|(?:date|fecha)(?:_\w+)?|\w*datum|\w+(?<!_to|_per|_by)_date|\w+ed_(?:at|on))$/;
+const NAMES_A_TIME = /^(?:index|month|week|(?:date)?time|timestamp\w*|\w+_(?:at|time|timestamp))$/;
 
 export function columnType(name: string, profile: Profile, setting: Setting): ColumnType {
   const { numbers, dates, booleans, errors, first } = profile;
@@ -92,6 +95,9 @@ function numberType(column: Column): ColumnType {
     const number = readNumber(text);
     return number ? plainNumber(number, mark) : NULL;
   }
+  const isEpoch =
+    least > EPOCH_TIMES.from && most < EPOCH_TIMES.to && type === "bigint" && setting.grid.unit === "record";
+  if (isEpoch && (NAMES_A_DATE.test(name) || NAMES_A_TIME.test(name))) return epochType(column, write);
   if (!isSerial || !NAMES_A_DATE.test(name))
     return profile.clean && mark === "." ? { type } : { type, rule: mark, write };
 
@@ -100,6 +106,16 @@ function numberType(column: Column): ColumnType {
   const example = profile.first.number as Example;
   warn(`is read as a spreadsheet's serial dates, so ${cite(example)} is ${dated(example.text)}.`, example);
   return { type: shows, rule: `serial ${mark}`, write: dated };
+}
+
+function epochType({ profile, cite, warn }: Column, digits: (cell: Cell) => string): ColumnType {
+  function write(cell: Cell): string {
+    const time = Number(digits(cell));
+    return Number.isNaN(time) ? NULL : new Date(time).toISOString().slice(0, -1);
+  }
+  const example = profile.first.number as Example;
+  warn(`is read as milliseconds since 1970, so ${cite(example)} is ${write(example.text)}.`, example);
+  return { type: "timestamp", rule: "epoch", write };
 }
 
 function dateType(column: Column): ColumnType {

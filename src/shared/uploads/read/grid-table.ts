@@ -1,4 +1,5 @@
 import type { Problem } from "../../problems.ts";
+import { withinColumns } from "./column-range.ts";
 import { loadWhileSurveying } from "./early-load.ts";
 import { type Cell, firstFilled, type Grid } from "./grid.ts";
 import { findHeader, NO_HEADER } from "./header.ts";
@@ -6,19 +7,30 @@ import { type Layout, layoutOf, RowWriter } from "./layout.ts";
 import { conventionsOf } from "./locale.ts";
 import { mergeFiller } from "./merges.ts";
 import { problem, unreadable } from "./messages.ts";
+import { withoutLeadingTotals } from "./outline/outline.ts";
+import { requireOneTable } from "./side-by-side.ts";
 import { Survey } from "./survey.ts";
 import type { EarlyLoad, UploadOptions, UploadTable } from "./types.ts";
 
 /** Reads the grid once to decide the types on all of its rows. `copyText` reads it again. */
-export async function gridTable(grid: Grid, options: UploadOptions, loadEarly?: EarlyLoad): Promise<UploadTable> {
+export async function gridTable(whole: Grid, options: UploadOptions, loadEarly?: EarlyLoad): Promise<UploadTable> {
+  let grid = options.columns === undefined ? whole : withinColumns(whole, options.columns);
   const locale = conventionsOf(options.locale);
   const above: Problem[] = [];
   const header = grid.keys ? NO_HEADER : await findHeader(grid, options.header_row, above);
-  const survey = new Survey(grid, header, options);
+  let survey = new Survey(grid, header, options);
   const steps = survey.read();
   const layout = (): Layout => layoutOf(grid.keys ?? header.texts, survey.profiles, { grid, locale });
   const earlyWarnings = loadEarly && (await loadWhileSurveying({ survey, steps, layout }, loadEarly));
   for await (const _ of steps);
+  if (!grid.keys && options.columns === undefined) await requireOneTable(grid, survey);
+  const detail = grid.keys ? undefined : await withoutLeadingTotals(grid, survey, options, above);
+  if (detail) {
+    grid = detail;
+    survey = new Survey(grid, header, options);
+    for await (const _ of survey.read());
+  }
+  survey.requireSettledTotals();
 
   const { leftOut, rows, endLine } = survey;
   const { columns, fields, warnings } = layout();
@@ -27,7 +39,7 @@ export async function gridTable(grid: Grid, options: UploadOptions, loadEarly?: 
   if (rows === 0) warnings.push(problem("The file has a header and no rows, so every column is text."));
   // A sheet lists its merged cells after its rows.
   const merges = grid.merges?.();
-  const isLoaded = earlyWarnings !== undefined && !merges?.size;
+  const isLoaded = earlyWarnings !== undefined && !detail && !merges?.size;
   if (isLoaded) warnings.push(...earlyWarnings);
   const isData = (cells: Cell[], line: number): boolean =>
     grid.keys !== undefined ||

@@ -15,8 +15,10 @@ export interface Batch {
   rows: Cell[][];
   /** Where each row starts, in the grid's unit. */
   lines: number[];
-  /** The lines whose formulas add up other rows. */
-  sums?: Set<number>;
+  /** The lines whose formulas add up other rows, with the columns of those. */
+  sums?: Map<number, number[]>;
+  /** The outline level of the lines that have one. */
+  levels?: Map<number, number>;
 }
 
 /** A cell that reaches down over several rows. */
@@ -29,6 +31,7 @@ export interface Merge {
 export interface Row {
   cells: Cell[];
   line: number;
+  level?: number;
 }
 
 /** Untyped cells, as CSV, XLSX and JSON all give them. */

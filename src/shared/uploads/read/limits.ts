@@ -8,11 +8,16 @@ export const LIMITS = {
   nesting: 32,
   keyLength: 1000,
   leftOutRows: 100_000,
+  /** The rows among which subtotals are sought by their figures alone, and the columns that are tried. */
+  outlineRows: 10_000,
+  outlineColumns: 24,
   merges: 100_000,
   sheets: 200,
   cellFormats: 100_000,
   zipDirectoryBytes: MB,
   sharedStringBytes: 40 * MB,
+  /** The values of a JSON file that is saved column by column. */
+  jsonHeldBytes: 32 * MB,
   /** One part of a workbook, or all pages of a Parquet file. */
   unpackedBytes: 1024 * MB,
   parquetFooterBytes: 4 * MB,

@@ -27,6 +27,11 @@ export function rowTooLong(unit: string, line: number, hint = ""): Refusal {
   return unreadable(`The text at ${unit} ${line} passes ${limit}.${hint}`, line);
 }
 
+/** Follows what is said of the first of `count` rows. */
+export function othersToo(count: number): string {
+  return count > 1 ? ` The same goes for ${inFigures(count - 1)} more.` : "";
+}
+
 export function quoted(text: string): string {
   return JSON.stringify(text.length > QUOTED_LENGTH ? `${text.slice(0, QUOTED_LENGTH)}…` : text);
 }

@@ -59,6 +59,8 @@ export class Profile {
   texts = 0;
   errors = 0;
   codes = 0;
+  /** Of the last cell that isn't empty. */
+  lastLine = 0;
   /** Numbers with no point or comma. */
   unmarked = 0;
   /** Some of those are 1000 or more. */
@@ -97,6 +99,7 @@ export class Profile {
 
   see(cell: Cell, line: number): void {
     if (cell === undefined || cell === "") return;
+    this.lastLine = line;
     if (this.texts > PLAINLY_TEXT + this.numbers + this.dates + this.booleans) this.texts++;
     else if (typeof cell !== "string") this.seeStored(cell, line);
     else if (this.dates > 0 ? this.seeIsoDate(cell, line) : this.seePlainNumber(cell, line)) return;

@@ -3,8 +3,9 @@ import { inFigures } from "../../words.ts";
 import { type Cell, filledTexts, firstFilled, type Grid, type Row, textOf } from "./grid.ts";
 import { type Header, hasLabelOverValue, shown } from "./header.ts";
 import { LIMITS } from "./limits.ts";
-import { problem, tooManyColumns, unreadable } from "./messages.ts";
+import { othersToo, problem, tooManyColumns, unreadable } from "./messages.ts";
 import { isNewTitle, mayHeadTable } from "./next-table.ts";
+import { Trace } from "./outline/trace.ts";
 import { kindOf, Profile } from "./profile.ts";
 import {
   countKind,
@@ -46,6 +47,7 @@ interface HeldRow extends Row {
 /** The first read of a grid: it profiles the rows that are data, and sets the others aside. */
 export class Survey {
   readonly profiles: Profile[];
+  readonly trace: Trace;
   readonly leftOut = new Set<number>();
   rows = 0;
   /** Where the next table starts. */
@@ -72,12 +74,13 @@ export class Survey {
 
   constructor(
     private readonly grid: Grid,
-    private readonly header: Header,
+    readonly header: Header,
     private readonly options: UploadOptions,
   ) {
     this.width = header.texts.findLastIndex(Boolean) + 1;
     if (this.width > LIMITS.columns) throw tooManyColumns();
     this.profiles = Array.from({ length: this.width }, () => new Profile());
+    this.trace = new Trace(this.profiles);
     this.margin = Math.max(0, header.texts.findIndex(Boolean));
     this.firstName = header.texts.find(Boolean);
     this.lastLine = header.lastLine;
@@ -86,19 +89,24 @@ export class Survey {
   /** Pauses after each batch. */
   async *read(): AsyncGenerator<void> {
     const { header, grid } = this;
-    for await (const { rows, lines, sums } of grid.batches()) {
+    for await (const { rows, lines, sums, levels } of grid.batches()) {
       for (let at = 0; at < rows.length && lines[at] < this.endLine; at++) {
         if (grid.keys) this.accept(rows[at], lines[at]);
-        else if (lines[at] > header.lastLine) this.sort(rows[at], lines[at], sums?.has(lines[at]));
+        else if (lines[at] > header.lastLine)
+          this.sort(rows[at], lines[at], sums?.has(lines[at]), levels?.get(lines[at]));
       }
       yield;
     }
     if (this.mayHead) this.hold(this.mayHead);
     this.settleEnd();
+  }
+
+  /** Asked last, since another fault of the layout may be why a total doesn't add up. */
+  requireSettledTotals(): void {
     const doubt = this.doubtfulTotal;
     if (doubt && !this.options.totals) {
       throw unreadable(
-        `${shown(doubt)} (${grid.unit} ${doubt.line}) is labelled as a total, but isn't the sum of the other rows. ` +
+        `${shown(doubt)} (${this.grid.unit} ${doubt.line}) is labelled as a total, but isn't the sum of the other rows. ` +
           "Pass totals=drop if it is a total, or totals=keep if it is data.",
         doubt.line,
       );
@@ -107,12 +115,11 @@ export class Survey {
 
   warnings(): Problem[] {
     return [...this.found].map(([sort, { row, count }]) => {
-      const others = count > 1 ? ` The same goes for ${inFigures(count - 1)} more.` : "";
-      return problem(`${shown(row)} (${this.grid.unit} ${row.line}) ${REPORTS[sort]}.${others}`, row.line);
+      return problem(`${shown(row)} (${this.grid.unit} ${row.line}) ${REPORTS[sort]}.${othersToo(count)}`, row.line);
     });
   }
 
-  private sort(cells: Cell[], line: number, isSum = false): void {
+  private sort(cells: Cell[], line: number, isSum = false, level = 0): void {
     const start = firstFilled(cells);
     if (start < 0 || (this.mayHead && this.endsAt(this.mayHead, { cells, line }))) return;
     const afterGap = line > this.lastLine + 1;
@@ -121,7 +128,7 @@ export class Survey {
     if (afterGap) this.gaps++;
     const label = textOf(cells[start]);
     const total = totalLabel(cells, label);
-    const row = { cells, line, afterGap };
+    const row = { cells, line, level, afterGap };
     const isSparse = start > this.margin || (this.width > start + 1 && (!cells[start + 1] || label.endsWith(":")));
     if (label === this.firstName && this.repeatsHeader(cells)) this.sortHeader(row);
     else if (!total && this.isSetApart(row, followsLeftOut) && mayHeadTable(row, this.profiles)) this.mayHead = row;
@@ -133,7 +140,7 @@ export class Survey {
     else if (isSparse) this.hold(row);
     else {
       if (this.held.length > 0) this.release();
-      this.accept(cells, line);
+      this.acceptInOrder(row);
     }
   }
 
@@ -234,8 +241,8 @@ export class Survey {
   }
 
   private keep(row: Row, isLast = false): void {
-    const { cells, line } = row;
-    if (!isOnlyTotalLabel(labelOf(cells) ?? "")) this.accept(cells, line);
+    const { cells } = row;
+    if (!isOnlyTotalLabel(labelOf(cells) ?? "")) this.acceptInOrder(row);
     else if (this.options.totals === "drop") this.leaveOut("total", row);
     else {
       const closes = isLast && this.rows > 0 && isOnlyTotalLabel(filledTexts(cells)[0]);
@@ -243,7 +250,7 @@ export class Survey {
       const standsOut = closes || this.found.has("total") || isHollow(cells, this.profiles, this.rows);
       if (isBare && standsOut) this.doubtfulTotal ??= row;
       this.report("keptTotal", row);
-      this.accept(cells, line);
+      this.acceptInOrder(row);
     }
   }
 
@@ -253,6 +260,8 @@ export class Survey {
     const tail = this.held.splice(end);
     const last = this.held.pop();
     this.release();
+    // What may be a closing total is no member of the last group.
+    if (last && (labelOf(last.cells) || countKind(last.cells, "text", "date") === 0)) this.trace.end();
     if (last && this.isClosingTotal(last)) this.leaveOut("total", last);
     else if (last) this.keep(last, last.line === this.lastLine || tail.length > 0);
     let inNotes = false;
@@ -262,6 +271,7 @@ export class Survey {
       else if (this.isClosingTotal(row)) this.leaveOut("total", row);
       else this.keep(row);
     }
+    this.trace.end();
     const top = this.topTotal;
     if (top && this.addsUp(top)) this.leaveOut("total", top);
     else if (top) this.keep(top);
@@ -297,6 +307,11 @@ export class Survey {
     // Sums with no label at all.
     const isUnlabelled = hollow && words === 0 && this.rows > 1;
     return isUnlabelled && countMatchingSums(cells, this.profiles) === filledTexts(cells).length;
+  }
+
+  private acceptInOrder({ cells, line, level }: Row): void {
+    this.trace.see(cells, line, level);
+    this.accept(cells, line);
   }
 
   private accept(cells: Cell[], line: number): void {

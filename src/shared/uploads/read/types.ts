@@ -14,11 +14,13 @@ export interface UploadOptions {
   sheet?: string;
   /** The row that names the columns, counted from 1 as a spreadsheet shows it. 0 says that there is none. */
   header_row?: number;
+  /** The columns that hold the table, by their letters, as in `D:F`. */
+  columns?: string;
   /** A language tag such as `de-DE`, which settles the decimal mark and the order of day and month. */
   locale?: string;
   /** A text encoding's label, such as `windows-1252`. */
   encoding?: string;
-  /** What becomes of a row that is labelled Total and isn't plainly a sum. */
+  /** What becomes of rows that may be totals or data. */
   totals?: "keep" | "drop";
 }
 

@@ -3,23 +3,30 @@ import type { Batch, Cell, Grid } from "../grid.ts";
 import { LIMITS } from "../limits.ts";
 import { quoted, rowTooLong, tooManyColumns, unreadable } from "../messages.ts";
 import type { UploadFile, UploadOptions } from "../types.ts";
+import { cellOf } from "./cells.ts";
 import { type JsonHandler, parseJson, type Scalar } from "./events.ts";
-import { findShape, notARecord } from "./shape.ts";
-
-/** PostgreSQL's numeric holds far more, but nothing that is counted or measured does. */
-const HUGE_NUMBER = /[eE][-+]?0*[1-9]\d{3}|.{400}/;
+import { columnsFrame, type Frame, rowsFrame, splitFrame } from "./frames.ts";
+import { JsonText } from "./json-text.ts";
+import { findShape, INDEX, notARecord, type Shape } from "./shape.ts";
 
 export async function jsonGrid(file: UploadFile, options: UploadOptions, linesOnly: boolean): Promise<Grid> {
   const pieces = (): AsyncIterable<string> => decode(file, options.encoding);
-  const { path, warnings } = linesOnly ? { path: [], warnings: [] } : await findShape(pieces(), options.sheet);
-  const keys: string[] = [];
+  const shape: Shape = linesOnly
+    ? { layout: "records", path: [], warnings: [] }
+    : await findShape(pieces(), options.sheet);
+  return { unit: "record", favoursPoint: true, warnings: () => shape.warnings, ...(await frameOf(pieces, shape)) };
+}
+
+async function frameOf(pieces: () => AsyncIterable<string>, shape: Shape): Promise<Frame> {
+  const { layout, path } = shape;
+  if (layout === "columns") return columnsFrame(pieces);
+  if (layout === "split") return splitFrame(pieces, path[0]);
+  if (layout === "rows") return rowsFrame(pieces, path[0]);
+  const keys: string[] = layout === "keyed" ? [INDEX] : [];
   return {
-    unit: "record",
     keys,
-    favoursPoint: true,
-    warnings: () => warnings,
     async *batches(): AsyncIterable<Batch> {
-      const records = new Records(path, keys);
+      const records = new Records(shape, keys);
       for await (const _ of parseJson(pieces(), records)) yield records.take();
     },
   };
@@ -37,13 +44,16 @@ class Records implements JsonHandler {
   private cells: Cell[] = [];
   /** One for each open object of the record. */
   private readonly prefixes: string[] = [];
-  private array: { key: string; depth: number; text: string; isFirst: boolean } | undefined;
+  private array: JsonText | undefined;
+  private arrayKey = "";
 
   constructor(
-    private readonly path: string[],
+    private readonly shape: Shape,
     private readonly keys: string[],
   ) {
     this.places = new Map(keys.map((key, at) => [key, at]));
+    // A record may have its own key of that name.
+    if (shape.layout === "keyed" && keys.lastIndexOf(INDEX) === 0) this.places.delete(INDEX);
   }
 
   take(): Batch {
@@ -53,14 +63,18 @@ class Records implements JsonHandler {
   }
 
   open(isArray: boolean, key: string | undefined, depth: number): void {
-    const { prefixes, path, outer } = this;
-    if (this.array) this.addToArray(isArray ? "[" : "{", key, true);
-    else if (prefixes.length > 0 && isArray) this.array = { key: key as string, depth, text: "[", isFirst: true };
-    else if (prefixes.length > 0) prefixes.push(`${prefixes.at(-1)}${key}.`);
+    const { prefixes, outer } = this;
+    const { layout, path } = this.shape;
+    if (this.array) this.array.open(isArray, key);
+    else if (prefixes.length > 0 && isArray) {
+      this.array = new JsonText(depth, this.count).open(true);
+      this.arrayKey = key as string;
+    } else if (prefixes.length > 0) prefixes.push(`${prefixes.at(-1)}${key}.`);
+    else if (depth === 0 && layout !== "records") this.listDepth = 0;
     else if (this.listDepth >= 0 || (path.length === 0 && !isArray)) {
       if (isArray) throw notARecord(this.count + 1);
       this.count++;
-      this.cells = [];
+      this.cells = layout === "keyed" ? [key] : [];
       this.length = 0;
       prefixes.push("");
     } else {
@@ -70,34 +84,23 @@ class Records implements JsonHandler {
   }
 
   scalar(value: Scalar, key: string | undefined, depth: number): void {
-    const isNumber = typeof value === "object" && value !== null;
-    if (this.array) this.addToArray(isNumber ? value.number : JSON.stringify(value), key, false);
+    if (this.array) this.array.scalar(value, key);
     else if (this.prefixes.length === 0) {
       if (this.listDepth >= 0 || depth === 0) throw notARecord(this.count + 1);
-    } else if (isNumber) this.set(key as string, HUGE_NUMBER.test(value.number) ? value.number : value);
-    else this.set(key as string, value === null ? undefined : String(value));
+    } else this.set(key as string, cellOf(value));
   }
 
   close(isArray: boolean, depth: number): void {
     const { array, prefixes } = this;
     if (array) {
-      array.text += isArray ? "]" : "}";
-      array.isFirst = false;
+      array.close(isArray);
       if (depth > array.depth) return;
       this.array = undefined;
-      this.set(array.key, array.text);
+      this.set(this.arrayKey, array.text);
     } else if (prefixes.pop() === "") {
       this.batch.rows.push(this.cells);
       this.batch.lines.push(this.count);
     } else if (depth === this.listDepth) this.listDepth = -1;
-  }
-
-  private addToArray(text: string, key: string | undefined, opens: boolean): void {
-    const { array } = this;
-    if (!array) return;
-    array.text += (array.isFirst ? "" : ",") + (key === undefined ? "" : `${JSON.stringify(key)}:`) + text;
-    array.isFirst = opens;
-    if (array.text.length > LIMITS.rowLength) throw rowTooLong("record", this.count);
   }
 
   private set(key: string, cell: Cell): void {

@@ -1,5 +1,6 @@
 import type { Problem } from "../../../problems.ts";
 import { inFigures } from "../../../words.ts";
+import { columnOf } from "../column-range.ts";
 import type { Batch, Cell, Grid, Merge } from "../grid.ts";
 import { LIMITS } from "../limits.ts";
 import { problem, rowTooLong, tooManyColumns, unreadable } from "../messages.ts";
@@ -38,7 +39,8 @@ async function* readSheet(workbook: Workbook, sheet: Sheet, { warnings, merges }
   let line = 0;
   let column = -1;
   let rowLength = 0;
-  let isSum = false;
+  let level = 0;
+  let summing: number[] = [];
   let cell: Attributes = {};
   let value: string | undefined;
   let formula: string | undefined;
@@ -59,7 +61,7 @@ async function* readSheet(workbook: Workbook, sheet: Sheet, { warnings, merges }
       throw unreadable(`More than ${inFigures(LIMITS.merges)} cells are merged over rows, which is the limit.`);
     }
     if (!merges.has(top)) merges.set(top, []);
-    merges.get(top)?.push({ column: columnOf(reference), top, bottom });
+    merges.get(top)?.push({ column: columnIn(reference), top, bottom });
     const rule = "give a name, a date or a year to each of their rows, and any other number to the first alone";
     warn("merged", `Merged cells, from ${reference}, ${rule}.`, top);
   }
@@ -82,7 +84,7 @@ async function* readSheet(workbook: Workbook, sheet: Sheet, { warnings, merges }
 
   function closeCell(): void {
     const summed = formula && COLUMN_SUM.exec(formula)?.[1];
-    if (summed && columnOf(summed) === column) isSum = true;
+    if (summed && columnIn(summed) === column) summing.push(column);
     if (value) {
       if (column >= LIMITS.columns) throw tooManyColumns();
       cells[column] = cellOf(value);
@@ -96,7 +98,7 @@ async function* readSheet(workbook: Workbook, sheet: Sheet, { warnings, merges }
     open(name: string, attributes: Attributes): void {
       if (name === "c") {
         cell = attributes;
-        column = attributes.r ? columnOf(attributes.r) : column + 1;
+        column = attributes.r ? columnIn(attributes.r) : column + 1;
         value = undefined;
         formula = undefined;
       } else if (name === "v" || name === "t") inValue = !inPhonetics;
@@ -105,7 +107,8 @@ async function* readSheet(workbook: Workbook, sheet: Sheet, { warnings, merges }
         cells = [];
         column = -1;
         rowLength = 0;
-        isSum = false;
+        summing = [];
+        level = Number(attributes.outlineLevel);
         if (attributes.hidden === "1" || attributes.hidden === "true") {
           warn("hidden", `Hidden or filtered rows, from row ${line}, are read like the others.`);
         }
@@ -129,7 +132,8 @@ async function* readSheet(workbook: Workbook, sheet: Sheet, { warnings, merges }
       else if (name === "row" && cells.length > 0) {
         batch.rows.push(cells);
         batch.lines.push(line);
-        if (isSum) batch.sums = (batch.sums ?? new Set<number>()).add(line);
+        if (level > 0) batch.levels = (batch.levels ?? new Map<number, number>()).set(line, level);
+        if (summing.length > 0) batch.sums = (batch.sums ?? new Map<number, number[]>()).set(line, summing);
       }
     },
   };
@@ -140,10 +144,8 @@ async function* readSheet(workbook: Workbook, sheet: Sheet, { warnings, merges }
   }
 }
 
-/** `B7` is in column 1. */
-function columnOf(reference: string): number {
-  let column = 0;
-  for (let at = 0; reference.charCodeAt(at) >= 65; at++) column = column * 26 + (reference.charCodeAt(at) & 31);
-  if (column === 0) throw unreadable("The workbook is damaged: a cell's address has no column. Save it again.");
-  return column - 1;
+function columnIn(reference: string): number {
+  const column = columnOf(reference);
+  if (column < 0) throw unreadable("The workbook is damaged: a cell's address has no column. Save it again.");
+  return column;
 }
