@@ -41,6 +41,8 @@ async function withSource(dialect, use) {
 }
 
 const select = (dialect, sql) => withSource(dialect, (source) => readRows(source, sql, LIMITS, 10_000));
+const validate = (dialect, sql) =>
+  withSource(dialect, async (source) => tryStatement(source, await factsOf(source, sql), {}));
 const capture = (dialect, main, options = {}) =>
   build(database.url, { main }, { open: (url) => openAs(dialect, url), ...options });
 const rowsOf = async ({ ask }, query) => (await ask({ queries: [query] }))[0].rows;
@@ -96,13 +98,13 @@ describe.each(WAREHOUSES)("%s", (dialect) => {
   });
 
   test("validation counts all rows and shows the first", async () => {
-    const sql =
-      "with x as (select n, long from numbers) select n, long, cast(0.5 as decimal) as half from x order by n";
-    const tried = await withSource(dialect, async (source) => tryStatement(source, await factsOf(source, sql), {}));
-    expect(tried.row_count).toBe(5001);
+    const rows = dialect === "sqlserver" ? 3000 : 5001;
+    const sql = `with x as (select n, long from numbers where n <= ${rows})
+      select n, long, cast(0.5 as decimal) as half from x order by n`;
+    const tried = await validate(dialect, sql);
+    expect(tried.row_count).toBe(rows);
     expect(tried.rows).toHaveLength(100);
     expect(Object.values(tried.rows[0])).toEqual([1, `${"x".repeat(500)}1`, 0.5]);
-    expect(tried.advisories.some(({ code }) => code === "island_rows")).toBe(dialect === "sqlserver");
   });
 });
 
@@ -159,6 +161,24 @@ test("SQL Server's 5,000 rows and 2,000,000 bytes bind the file's data, and not 
   });
   await records("select * from numbers", "cube");
   expect((await records("select * from numbers", "resolved", "long")).manifest.datasets[0].rows).toBe(5001);
+});
+
+test("they bind validation too, to the row and to the byte", async () => {
+  expect((await validate("sqlserver", "select n from numbers where n > 1")).row_count).toBe(5000);
+  await expect(validate("sqlserver", "select n from numbers")).rejects.toMatchObject({
+    status: 422,
+    code: "island_rows",
+    message: expect.stringMatching(/5,001 rows.*at most 5,000 from SQL Server.*dry run/),
+  });
+  // 5,000 rows of 400 bytes, two for each letter.
+  const text = "replace(left(long, 200), 'x', 'é')";
+  const sized = (extra) => `select ${text} + case when n = 5001 then '${extra}' else '' end t from numbers where n > 1`;
+  expect((await validate("sqlserver", sized(""))).rows[0]).toEqual({ t: "é".repeat(200) });
+  await expect(validate("sqlserver", sized("!"))).rejects.toMatchObject({
+    status: 422,
+    code: "island_bytes",
+    message: expect.stringContaining("at most 2,000,000 from SQL Server"),
+  });
 });
 
 test("a source that counts its rows first is told the limit, and its refusal is the usual one", async () => {

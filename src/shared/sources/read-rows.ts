@@ -7,6 +7,12 @@ export function cellText({ columns, bytes, starts, ends }: Batch, row: number, c
   return ends[cell] < 0 ? null : utf8.decode(bytes.subarray(starts[cell], ends[cell]));
 }
 
+export function textBytes({ rows, columns, starts, ends }: Batch): number {
+  let bytes = 0;
+  for (let cell = 0; cell < rows * columns; cell++) if (ends[cell] >= 0) bytes += ends[cell] - starts[cell];
+  return bytes;
+}
+
 /** A small result, as text. The statement must return no more than it is worth reading: only `most` rows are kept. */
 export async function readRows(
   source: Source,

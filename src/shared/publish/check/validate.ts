@@ -5,7 +5,7 @@ import type { StatementFacts } from "../../lineage/facts.ts";
 import { numberOrText, numberText } from "../../model/decimal.ts";
 import type { Value } from "../../model/query.ts";
 import { type Problem, Refusal, refusal } from "../../problems.ts";
-import { readRows } from "../../sources/read-rows.ts";
+import { readRows, textBytes } from "../../sources/read-rows.ts";
 import type { Limits, ResultColumn, Source } from "../../sources/source.ts";
 import { withSource } from "../../sources/with-source.ts";
 import { inFigures } from "../../words.ts";
@@ -16,7 +16,6 @@ import { readStatement } from "./statement-facts.ts";
 const SHOWN_ROWS = 100;
 /** A row's text columns share this many characters, which bounds the answer. */
 const ROW_CHARACTERS = 100_000;
-const CHARACTER_BYTES = 4;
 
 export interface Validation {
   columns: { name: string; type: string }[];
@@ -46,11 +45,8 @@ export async function tryStatement(
   limits: Limits = statementLimits({}),
 ): Promise<Validation> {
   const rowCount = await countRows(source, statement, limits);
-  const advisories = [
-    ...adviseOnStatement(statement, intentions),
-    ...joinAdvice(statement, source),
-    ...capAdvice(rowCount, source),
-  ];
+  await holdToCap(source, statement, rowCount, limits);
+  const advisories = [...adviseOnStatement(statement, intentions), ...joinAdvice(statement, source)];
   if (rowCount === 0) {
     advisories.push({
       code: "no_rows",
@@ -90,19 +86,23 @@ async function countRows(source: Source, statement: StatementFacts, limits: Limi
   return Number((await readRows(source, `select ${counts.join(", ")} ${from}`, limits, 1))[0][0]);
 }
 
-async function firstRows(source: Source, statement: StatementFacts, limits: Limits): Promise<Validation["rows"]> {
+/** Selects each column as it is shown, with text cut to `characters`. */
+function shown(source: Source, statement: StatementFacts, characters: number): string {
   const { dialect } = source;
-  const { columns } = statement;
   const { names, from } = numbered(statement, source);
-  const withinCap = (dialect.inlineCap?.bytes ?? Number.POSITIVE_INFINITY) / SHOWN_ROWS / CHARACTER_BYTES;
-  const characters = Math.floor(Math.min(ROW_CHARACTERS, withinCap) / columns.length);
-  const values = columns.map(({ type, typeName }, index) => {
+  const values = statement.columns.map(({ type, typeName }, index) => {
     const name = names[index];
     if (type !== null && type !== "text") return dialect.sent(dialect.carry(name, type), type);
     if (type === "text" || dialect.printsAll) return `left(${dialect.asText(name)}, ${characters})`;
     return `case when ${name} is not null then ${dialect.literal(`(${typeName})`)} end`;
   });
-  const reading = dialect.limit(`select ${values.join(", ")} ${from}`, SHOWN_ROWS);
+  return `select ${values.join(", ")} ${from}`;
+}
+
+async function firstRows(source: Source, statement: StatementFacts, limits: Limits): Promise<Validation["rows"]> {
+  const { columns } = statement;
+  const characters = Math.floor(ROW_CHARACTERS / columns.length);
+  const reading = source.dialect.limit(shown(source, statement, characters), SHOWN_ROWS);
   const rows = await readRows(source, reading, limits, SHOWN_ROWS);
   return rows.map((row) =>
     Object.fromEntries(columns.map((column, index) => [column.name, toValue(row[index], column)])),
@@ -118,12 +118,24 @@ function toValue(text: string | null, { type }: ResultColumn): Value {
   return digits === undefined ? text : numberOrText(digits);
 }
 
-function capAdvice(rows: number, { dialect: { inlineCap, title } }: Source): Problem[] {
-  if (!inlineCap || rows <= inlineCap.rows) return [];
-  const message =
-    `The statement returns ${inFigures(rows)} rows, and a dataset in the file takes at most ${inFigures(inlineCap.rows)} from ${title}, ` +
-    `in ${inFigures(inlineCap.bytes)} bytes. A cube or a lattice counts its cells, and served data has no such limit.`;
-  return [{ code: "island_rows", path: "/sql", message }];
+/** The cap binds the whole result, though only its first rows are shown. */
+async function holdToCap(source: Source, statement: StatementFacts, rows: number, limits: Limits): Promise<void> {
+  const { inlineCap: cap, title, finish } = source.dialect;
+  if (!cap) return;
+  const tooMuch = (unit: "rows" | "bytes", size: string): Refusal =>
+    refusal(
+      422,
+      `island_${unit}`,
+      `The statement returns ${size} ${unit}, and a validation takes at most ${inFigures(cap[unit])} from ${title}. ` +
+        "Validate a part of it, with TOP or a shorter window. Served data has no such limit: a dry run tries the whole statement.",
+      "/sql",
+    );
+  if (rows > cap.rows) throw tooMuch("rows", inFigures(rows));
+  let bytes = 0;
+  for await (const batch of source.read(finish(shown(source, statement, cap.bytes + 1)), limits)) {
+    bytes += textBytes(batch);
+    if (bytes > cap.bytes) throw tooMuch("bytes", `more than ${inFigures(cap.bytes)}`);
+  }
 }
 
 function joinAdvice(statement: StatementFacts, { dialect }: Source): Problem[] {
