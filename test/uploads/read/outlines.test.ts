@@ -28,6 +28,8 @@ describe("totals above their rows", () => {
     ],
     ["indented", "p,n/N,3/  a,1/  b,2/S,4/  a,4", "a,1/b,2/a,4"],
     ["beside an average", "p;avg;n/;2,5;1.200,5/a;2;1.000/b;3;200,5/;1;7/c;1;7", "a,2,1000/b,3,200.5/c,1,7"],
+    ["called Total in a later column", "g,p,n/N,Total,3/N,a,1/N,b,2/S,Total,9/S,a,5/S,b,4", "N,a,1/N,b,2/S,a,5/S,b,4"],
+    ["in a small pivot table", "Row Labels,n/N,30/a,10/b,20/S,4/a,4/Grand Total,34", "a,10/b,20/a,4"],
     ["called All", "p,n/All regions,3/a,1/b,2", "a,1/b,2"],
     ["before a nameless total", "g,p,n/N,,3/N,a,1/N,b,2/S,,5/S,a,5/,,8", "N,a,1/N,b,2/S,a,5"],
     ["rounded", "p,n/,100.00/a,33.33/b,33.33/c,33.33", "a,33.33/b,33.33/c,33.33"],
@@ -46,11 +48,12 @@ describe("totals above their rows", () => {
       "p,n/In,9137/a,4021/b,5116/Fees,77/Out,3310/c,1207/d,2103",
       "a,4021/b,5116/Fees,77/c,1207/d,2103",
     ],
+    ["one named group", "g,p,n/N,,3/N,a,1/N,b,2", "N,a,1/N,b,2"],
     ["a stale subtotal", "p,n/,3/a,1/b,2/,9/c,4/d,5/,8/e,7/f,2/,6/g,6", "a,1/b,2/c,4/d,5/e,7/f,2/g,6"],
   ])("%s that may be data need `totals`", async (_, text, expected) => {
     await expect(csv(text)).rejects.toMatchObject(refused(/sum of rows below.*totals=drop.*totals=keep/, 2));
     expect(await table(text, { totals: "drop" })).toBe(expected);
-    expect(await table(text, { totals: "keep" })).toBe(text.slice(4));
+    expect(await table(text, { totals: "keep" })).toBe(text.replace(/.*?\//, ""));
   });
 
   test.each(["a,3/b,1/c,2", "a,9/b,5317/c,2204/d,3113/e,40", "a,4/,3/b,1/c,2", "a,5/b,5/c,7/d,7"])(
@@ -59,6 +62,19 @@ describe("totals above their rows", () => {
       expect(await csv(`p,n/${rows}`)).toMatchObject({ rows: { length: rows.split("/").length }, warnings: [] }),
   );
 
+  test("a grand total that adds up clears the rows above it", async () => {
+    expect((await csv("Row Labels,n/N,30/a,10/b,20/S,70/c,30/d,40/Grand Total,200")).rows).toHaveLength(6);
+  });
+
+  test("subtotals below their groups are found in the same way", async () => {
+    expect(await table("g,p,n/N,a,1/N,b,2/N,,3/S,a,5/S,b,7/S,,12")).toBe("N,a,1/N,b,2/S,a,5/S,b,7");
+    expect(await table("p,n/a,1/b,2/,3/c,5/,5/d,5/e,7/,12")).toBe("a,1/b,2/c,5/d,5/e,7");
+    expect(await table("p,n/a,100/b,250/,350/c,5/,5/d,9")).toBe("a,100/b,250/c,5/d,9");
+    const named = "p,n/a,10/b,20/N,30/a,50/b,70/S,120";
+    await expect(csv(named)).rejects.toMatchObject(refused(/sum of rows above it.*totals=drop/, 4));
+    expect(await table(named, { totals: "drop" })).toBe("a,10/b,20/a,50/b,70");
+  });
+
   test("a first row of few digits that is the sum of the rest is kept, with a warning", async () => {
     expect(await csv("p,n/a,50/b,25/c,15/d,10")).toMatchObject({
       rows: { length: 4 },
@@ -66,13 +82,34 @@ describe("totals above their rows", () => {
     });
   });
 
-  test("a sheet's outline levels tell its subtotals", async () => {
-    const rows = ["p,n", "N,3", "a,1,1", "b,2,1", "S,4", "c,4,1"].map((row) => {
-      const [name, n, level = 0] = row.split(",");
-      return `<row outlineLevel="${level}"><c t="str"><v>${name}</v></c><c t="str"><v>${n}</v></c></row>`;
+  test.each([
+    ["outline levels", 'outlineLevel="1"', ""],
+    ["indents", "", 's="1"'],
+  ])("a sheet's %s tell its subtotals", async (_, rowMark, cellMark) => {
+    const rows = ["p,n", "N,3", "a,1,member", "b,2,member", "S,4", "c,4,member"].map((row) => {
+      const [name, n, isMember] = row.split(",");
+      const cells = `<c t="str" ${isMember ? cellMark : ""}><v>${name}</v></c><c t="str"><v>${n}</v></c>`;
+      return `<row ${isMember ? rowMark : ""}>${cells}</row>`;
     });
-    const parts = { "xl/s0.xml": `<a>${rows.join("")}</a>` };
+    const styles = '<cellXfs><xf numFmtId="0"/><xf numFmtId="0"><alignment indent="1"/></xf></cellXfs>';
+    const parts = { "xl/s0.xml": `<a>${rows.join("")}</a>`, "xl/styles.xml": styles };
     expect((await read("xlsx", workbook({ Data: [] }, { parts }))).text).toBe("a\t1\nb\t2\nc\t4\n");
+  });
+
+  test("a formula above its rows gives them its name", async () => {
+    const sum = (formula: string, value: number) => ({ xml: `><f>${formula}</f><v>${value}</v>` });
+    const rows = [
+      ["g", "c", "p", "n"],
+      ["N", null, null, sum("D3+D6", 12)],
+      [null, "x", null, sum("SUBTOTAL(9,D4:D5)", 3)],
+      [null, null, "a", 1],
+      [null, null, "b", 2],
+      [null, "y", null, sum("SUM(D7:D8)", 9)],
+      [null, null, "a", 4],
+      [null, null, "b", 5],
+      [null, null, "c", 6],
+    ];
+    expect((await read("xlsx", workbook({ Data: rows }))).rows.join("/")).toBe("N,x,a,1/N,x,b,2/N,y,a,4/N,y,b,5/,,c,6");
   });
 
   test("in a long file they are all found, or it is refused", async () => {
@@ -153,6 +190,7 @@ describe("tables side by side", () => {
     ["names and figures", "g,p,,n,m/N,a,,1,5/S,b,,2,6"],
     ["figures that are still to come", "g,plan,,actual,gap/N,1,,2,1/S,2,,,"],
     ["the same figures for two years", "g,n,m,,n,m/N,1,2,,3,4/S,5,6,,7,8"],
+    ["a last figure with no name", "g,p,,n/N,a,,1/S,b,,2/,,,9"],
     ["remarks", "g,n,,note/N,1,,late/S,2,,"],
     ["its names again", "g,n,,g,m/N,1,,N,5/S,2,,S,6"],
     ["names that repeat", "g,n,,p,m/N,1,,a,5/S,2,,a,6"],

@@ -87,6 +87,7 @@ test("a row that sums its own column goes, whatever its label", async () => {
     ["b", 2, formula("SUM(B$2:B3)", 3)],
     ["Staff", formula("SUM(B2:B3)", 3)],
     ["c", 4, formula("SUM(C3,B5)", 7)],
+    ["Both", formula("B4+B5", 7)],
     ["Shown", formula("SUBTOTAL(109,B2:B5)", 6)],
   ];
   expect((await read("xlsx", workbook({ Data: rows }))).text).toBe("a\t1\t1\nb\t2\t3\nc\t4\t7\n");

@@ -24,7 +24,7 @@ export function withinColumns(grid: Grid, range: string): Grid {
     async *batches(): AsyncIterable<Batch> {
       for await (const batch of grid.batches()) {
         const rows = batch.rows.map((cells) => cells.slice(0, to + 1).fill(undefined, 0, from));
-        const sums = [...(batch.sums ?? [])].filter(([, columns]) => columns.some((at) => at >= from && at <= to));
+        const sums = [...(batch.sums ?? [])].filter(([, { columns }]) => columns.some((at) => at >= from && at <= to));
         yield { ...batch, rows, sums: new Map(sums) };
       }
     },

@@ -1,20 +1,23 @@
 import type { Problem } from "../../problems.ts";
 import { withinColumns } from "./column-range.ts";
 import { loadWhileSurveying } from "./early-load.ts";
-import { type Cell, firstFilled, type Grid } from "./grid.ts";
+import { type Batch, type Cell, firstFilled, type Grid } from "./grid.ts";
 import { findHeader, NO_HEADER } from "./header.ts";
 import { type Layout, layoutOf, RowWriter } from "./layout.ts";
 import { conventionsOf } from "./locale.ts";
 import { mergeFiller } from "./merges.ts";
 import { problem, unreadable } from "./messages.ts";
-import { withoutLeadingTotals } from "./outline/outline.ts";
+import { withGroupNames } from "./outline/group-names.ts";
+import { withoutSubtotals } from "./outline/outline.ts";
 import { requireOneTable } from "./side-by-side.ts";
 import { Survey } from "./survey.ts";
 import type { EarlyLoad, UploadOptions, UploadTable } from "./types.ts";
 
 /** Reads the grid once to decide the types on all of its rows. `copyText` reads it again. */
 export async function gridTable(whole: Grid, options: UploadOptions, loadEarly?: EarlyLoad): Promise<UploadTable> {
-  let grid = options.columns === undefined ? whole : withinColumns(whole, options.columns);
+  const chosen = options.columns === undefined ? whole : withinColumns(whole, options.columns);
+  const named = (): AsyncIterable<Batch> => withGroupNames(chosen.batches(), (line, { sums }) => sums?.get(line)?.end);
+  let grid = chosen.unit === "row" ? { ...chosen, batches: named } : chosen;
   const locale = conventionsOf(options.locale);
   const above: Problem[] = [];
   const header = grid.keys ? NO_HEADER : await findHeader(grid, options.header_row, above);
@@ -24,7 +27,7 @@ export async function gridTable(whole: Grid, options: UploadOptions, loadEarly?:
   const earlyWarnings = loadEarly && (await loadWhileSurveying({ survey, steps, layout }, loadEarly));
   for await (const _ of steps);
   if (!grid.keys && options.columns === undefined) await requireOneTable(grid, survey);
-  const detail = grid.keys ? undefined : await withoutLeadingTotals(grid, survey, options, above);
+  const detail = grid.keys ? undefined : await withoutSubtotals(grid, survey, options, above);
   if (detail) {
     grid = detail;
     survey = new Survey(grid, header, options);

@@ -11,13 +11,19 @@ export interface StoredNumber {
 /** Rows may have holes, and be shorter than the header. */
 export type Cell = string | StoredNumber | undefined;
 
+export interface RowSums {
+  columns: number[];
+  /** The line after the last that they add. */
+  end: number;
+}
+
 export interface Batch {
   rows: Cell[][];
   /** Where each row starts, in the grid's unit. */
   lines: number[];
-  /** The lines whose formulas add up other rows, with the columns of those. */
-  sums?: Map<number, number[]>;
-  /** The outline level of the lines that have one. */
+  /** The lines whose formulas add up other rows. */
+  sums?: Map<number, RowSums>;
+  /** How deep a line is in an outline, or how far its first cell is indented. */
   levels?: Map<number, number>;
 }
 

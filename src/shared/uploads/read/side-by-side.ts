@@ -68,7 +68,8 @@ async function whyApart(
   if (leftEnd !== rightEnd && (hasGap || isRepeat || areTables)) {
     const shorter = leftEnd < rightEnd ? left : right;
     // Figures or remarks on the right may simply be missing from the last rows.
-    const mayEnd = shorter === left || (right.length > 1 && (isKey(rightKey) || isRepeat));
+    const mayEnd =
+      right.length > 1 ? shorter === left || isKey(rightKey) || isRepeat : shorter === left && standsAlone(left);
     if (mayEnd && isUnbroken(shorter, Math.max(leftEnd, rightEnd), surveyed)) return "they end on different rows";
   }
   if (!(isRepeat ? left.length > 1 && right.length > 1 : hasGap && areTables)) return undefined;

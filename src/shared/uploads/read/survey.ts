@@ -10,6 +10,7 @@ import { kindOf, Profile } from "./profile.ts";
 import {
   countKind,
   countMatchingSums,
+  figuresOf,
   hasTotalLabel,
   isBalanceLabel,
   isHollow,
@@ -63,6 +64,8 @@ export class Survey {
   private topTotal: Row | undefined;
   /** The sums after the latest subtotals. */
   private readonly marks: { sums: Sums; rows: number }[] = [];
+  /** The last few since a row of data. */
+  private closingTotals: Row[] = [];
   private readonly balances: Row[] = [];
   /** The header of another table, if values follow it. */
   private mayHead: HeldRow | undefined;
@@ -111,6 +114,15 @@ export class Survey {
         doubt.line,
       );
     }
+  }
+
+  /** How many times the data holds the total that follows it: once, and once more for each level of subtotals. */
+  get timesCounted(): number | undefined {
+    const { profiles, closingTotals } = this;
+    return [1, 2, 3, 4, 5].find((times) => {
+      const surplus = sumsOf(profiles, 1 - 1 / times);
+      return closingTotals.some(({ cells }) => countMatchingSums(figuresOf(cells), profiles, surplus) > 0);
+    });
   }
 
   warnings(): Problem[] {
@@ -189,12 +201,13 @@ export class Survey {
     if (start >= 0) for (const row of this.held.splice(start)) this.leaveOut("note", row);
   }
 
-  /** Small numbers match by chance too often. */
+  /** Small numbers match by chance too often, unless subtotals have come before. */
   private isUnlabelledSubtotal({ cells }: Row): boolean {
     if (!isHollow(cells, this.profiles, this.rows) || this.held.length > 0) return false;
     const texts = filledTexts(cells);
     const { sums, rows } = this.marks.at(-1) ?? { sums: [], rows: 0 };
-    if (this.rows - rows < 2 || texts.join("").length < 3) return false;
+    const isExpected = this.marks.length > 0 && this.rows > rows;
+    if (!isExpected && (this.rows - rows < 2 || texts.join("").length < 3)) return false;
     return countMatchingSums(cells, this.profiles, sums, true) === texts.length;
   }
 
@@ -203,7 +216,8 @@ export class Survey {
   }
 
   private sortTotal(row: HeldRow, label: string): void {
-    if (this.rows === 0 && this.held.length === 0 && !this.topTotal && isOnlyTotalLabel(label)) {
+    const isFirst = this.rows === 0 && this.held.length === 0 && !this.topTotal;
+    if (isFirst && isOnlyTotalLabel(label) && filledTexts(row.cells)[0] === label) {
       this.topTotal = row;
       return;
     }
@@ -227,7 +241,8 @@ export class Survey {
     // One row equals the next too often by chance.
     const fewest = isLast || isHollow(cells, profiles, this.rows) || this.found.has("total") ? 1 : 2;
     const needed = isOnlyTotalLabel(labelOf(cells) ?? "") ? 1 : countKind(cells, "number") / 2;
-    const matches = (since?: Sums): boolean => countMatchingSums(cells, profiles, since) >= Math.max(needed, 1);
+    const matches = (since?: Sums): boolean =>
+      countMatchingSums(figuresOf(cells), profiles, since) >= Math.max(needed, 1);
     return (rows >= fewest && matches()) || marks.some((mark) => rows - mark.rows >= fewest && matches(mark.sums));
   }
 
@@ -247,10 +262,12 @@ export class Survey {
     else {
       const closes = isLast && this.rows > 0 && isOnlyTotalLabel(filledTexts(cells)[0]);
       const isBare = countKind(cells, "text", "date") === 1;
-      const standsOut = closes || this.found.has("total") || isHollow(cells, this.profiles, this.rows);
+      const hasTwin = this.topTotal !== undefined && this.topTotal !== row;
+      const standsOut = closes || hasTwin || this.found.has("total") || isHollow(cells, this.profiles, this.rows);
       if (isBare && standsOut) this.doubtfulTotal ??= row;
       this.report("keptTotal", row);
-      this.acceptInOrder(row);
+      // Its label sets it above the rows that have none.
+      this.acceptInOrder({ ...row, level: -1 });
     }
   }
 
@@ -260,8 +277,6 @@ export class Survey {
     const tail = this.held.splice(end);
     const last = this.held.pop();
     this.release();
-    // What may be a closing total is no member of the last group.
-    if (last && (labelOf(last.cells) || countKind(last.cells, "text", "date") === 0)) this.trace.end();
     if (last && this.isClosingTotal(last)) this.leaveOut("total", last);
     else if (last) this.keep(last, last.line === this.lastLine || tail.length > 0);
     let inNotes = false;
@@ -271,7 +286,8 @@ export class Survey {
       else if (this.isClosingTotal(row)) this.leaveOut("total", row);
       else this.keep(row);
     }
-    this.trace.end();
+    const mayBeTotal = last && (labelOf(last.cells) || countKind(last.cells, "text", "date") === 0);
+    this.trace.end(!!mayBeTotal && last.line === this.trace.lastLine);
     const top = this.topTotal;
     if (top && this.addsUp(top)) this.leaveOut("total", top);
     else if (top) this.keep(top);
@@ -310,6 +326,7 @@ export class Survey {
   }
 
   private acceptInOrder({ cells, line, level }: Row): void {
+    if (this.closingTotals.length > 0) this.closingTotals = [];
     this.trace.see(cells, line, level);
     this.accept(cells, line);
   }
@@ -343,6 +360,7 @@ export class Survey {
 
   private leaveOut(sort: Sort, row: Row): void {
     this.report(sort, row);
+    if (sort === "total") this.closingTotals = [...this.closingTotals.slice(-3), row];
     this.lastLeftOut = row.line;
     if (this.leftOut.add(row.line).size > LIMITS.leftOutRows) {
       throw unreadable(`More than ${inFigures(LIMITS.leftOutRows)} rows are totals or headers. Upload the data alone.`);

@@ -1,4 +1,4 @@
-import { type Cell, firstFilled, textOf } from "./grid.ts";
+import { type Cell, filledTexts, firstFilled, textOf } from "./grid.ts";
 import { type DecimalMark, plainNumber, readNumber } from "./numbers.ts";
 import { kindOf, type Profile } from "./profile.ts";
 
@@ -71,8 +71,8 @@ export function isOnlyTotalLabel(label: string): boolean {
   return ONLY_LABEL.test(label);
 }
 
-export function sumsOf(profiles: Profile[]): Sums {
-  return profiles.map((profile) => ({ ".": profile.sum("."), ",": profile.sum(",") }));
+export function sumsOf(profiles: Profile[], share = 1): Sums {
+  return profiles.map((profile) => ({ ".": profile.sum(".") * share, ",": profile.sum(",") * share }));
 }
 
 /** How many of the row's numbers equal what their column has gained since `since`. Zeros prove nothing. */
@@ -101,6 +101,13 @@ export function isHollow(cells: Cell[], profiles: Profile[], rows: number): bool
 
 export function labelOf(cells: Cell[]): string | undefined {
   return totalLabel(cells, textOf(cells[firstFilled(cells)]));
+}
+
+/** A number before the label is a key, which may equal a sum of keys by chance. */
+export function figuresOf(cells: Cell[]): Cell[] {
+  const label = labelOf(cells);
+  const at = cells.findIndex((cell) => textOf(cell) === label?.trim());
+  return filledTexts(cells.slice(at + 1)).length > 0 ? [...cells].fill(undefined, 0, at + 1) : cells;
 }
 
 export function countKind(cells: Cell[], ...kinds: string[]): number {

@@ -36,7 +36,9 @@ export function outlineByLook(entries: Entry[], column: number, amounts: Amounts
   if (total("proofs") === 0) return undefined;
   const reach = groups.reduce((end, group) => (group.head <= end ? Math.max(end, group.end) : end), 0);
   const isWhole = reach === entries.length;
-  if (isWhole) return { groups, isSure: total("misses") === 0 };
+  // One row with a name and an empty cell may be data.
+  const isNamed = groups.length === 1 && (entries[0].filled & ((1 << column) - 1)) !== 0;
+  if (isWhole) return { groups, isSure: total("misses") === 0 && !isNamed };
   return total("proofs") > 1 && total("bits") >= ENOUGH_BITS ? { groups, isSure: false } : undefined;
 }
 

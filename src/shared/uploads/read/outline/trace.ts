@@ -6,7 +6,7 @@ import type { Profile } from "../profile.ts";
 export interface Entry {
   line: number;
   rows: number;
-  /** Its outline level and the spaces before its first cell. */
+  /** Its level, and the spaces before its first cell. */
   indent: number;
   /** A bit for each cell that isn't empty. */
   filled: number;
@@ -18,16 +18,17 @@ export class Trace {
   /** The last entry holds rows of any look. */
   isCut = false;
   lastLine = 0;
+  /** The last entry is labelled as a total, or has no name. */
+  mayEndInTotal = false;
   private rows = 0;
-  private isEnded = false;
   /** For each column and decimal mark, its sum before each entry. */
   private readonly sums: number[][] = [];
 
   constructor(private readonly profiles: Profile[]) {}
 
-  /** Call it before the profiles see the row. */
+  /** Call it before the profiles see the row. One that was put off until the end is passed over. */
   see(cells: Cell[], line: number, level = 0): void {
-    if (this.isEnded) return;
+    if (line < this.lastLine) return;
     this.lastLine = line;
     if (this.isCut) return;
     const { entries } = this;
@@ -45,9 +46,8 @@ export class Trace {
     }
   }
 
-  end(): void {
-    if (this.isEnded) return;
-    this.isEnded = true;
+  end(mayEndInTotal: boolean): void {
+    this.mayEndInTotal = mayEndInTotal;
     this.noteSums(this.entries.length);
   }
 

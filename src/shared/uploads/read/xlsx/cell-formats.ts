@@ -13,6 +13,7 @@ export interface CellFormat {
   digits?: number;
   currency?: string;
   isPercent?: boolean;
+  indent?: number;
 }
 
 const CURRENCY_IN_CODE = new RegExp(`\\p{Sc}|${CURRENCY_CODES}`, "u");
@@ -22,12 +23,14 @@ const EXCEL_DIGITS = 15;
 export async function readCellFormats(chunks: AsyncIterable<Uint8Array>): Promise<CellFormat[]> {
   const custom = new Map<number, CellFormat>();
   const ids: number[] = [];
+  const indents: number[] = [];
   let section = "";
   await readXml(chunks, {
-    open(name: string, { numFmtId, formatCode = "" }: Attributes): void {
+    open(name: string, { numFmtId, formatCode = "", indent }: Attributes): void {
       if (["numFmts", "cellXfs", "cellStyleXfs", "dxfs"].includes(name)) section = name;
       else if (name === "numFmt" && section === "numFmts") custom.set(Number(numFmtId), formatOfCode(formatCode));
       else if (name === "xf" && section === "cellXfs") ids.push(Number(numFmtId));
+      else if (name === "alignment" && section === "cellXfs") indents[ids.length - 1] = Number(indent) || 0;
       if (ids.length + custom.size > LIMITS.cellFormats) {
         throw unreadable(
           `The workbook has more than ${inFigures(LIMITS.cellFormats)} cell formats, which is the limit.`,
@@ -35,7 +38,10 @@ export async function readCellFormats(chunks: AsyncIterable<Uint8Array>): Promis
       }
     },
   });
-  return ids.map((id) => custom.get(id) ?? { shows: builtIn(id), isPercent: id === 9 || id === 10 });
+  return ids.map((id, at) => {
+    const format = custom.get(id) ?? { shows: builtIn(id), isPercent: id === 9 || id === 10 };
+    return indents[at] ? { ...format, indent: indents[at] } : format;
+  });
 }
 
 function builtIn(id: number): CellFormat["shows"] {

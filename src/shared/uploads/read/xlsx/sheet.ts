@@ -1,7 +1,7 @@
 import type { Problem } from "../../../problems.ts";
 import { inFigures } from "../../../words.ts";
 import { columnOf } from "../column-range.ts";
-import type { Batch, Cell, Grid, Merge } from "../grid.ts";
+import type { Batch, Cell, Grid, Merge, RowSums } from "../grid.ts";
 import { LIMITS } from "../limits.ts";
 import { problem, rowTooLong, tooManyColumns, unreadable } from "../messages.ts";
 import { numberCell } from "./cell-formats.ts";
@@ -10,6 +10,8 @@ import { type Attributes, cellText, parseXml } from "./xml.ts";
 
 /** SUM or SUBTOTAL of cells of one column, whose letters it captures. */
 const COLUMN_SUM = /^(?:SUM\(|SUBTOTAL\(\d+, ?)\$?([A-Z]+)\$?\d+(?:[:,] ?\$?\1\$?\d+)+\)$/;
+/** As in `B2+B5`. With a `$`, it is more likely a step that is added to each row. */
+const COLUMN_ADDITION = /^\+?([A-Z]+)\d+(?:\+\1\d+)+$/;
 
 /** What a read finds besides the cells. */
 interface Findings {
@@ -40,7 +42,7 @@ async function* readSheet(workbook: Workbook, sheet: Sheet, { warnings, merges }
   let column = -1;
   let rowLength = 0;
   let level = 0;
-  let summing: number[] = [];
+  let summing: RowSums | undefined;
   let cell: Attributes = {};
   let value: string | undefined;
   let formula: string | undefined;
@@ -83,10 +85,14 @@ async function* readSheet(workbook: Workbook, sheet: Sheet, { warnings, merges }
   }
 
   function closeCell(): void {
-    const summed = formula && COLUMN_SUM.exec(formula)?.[1];
-    if (summed && columnIn(summed) === column) summing.push(column);
+    const summed = formula && (COLUMN_SUM.exec(formula) ?? COLUMN_ADDITION.exec(formula))?.[1];
+    if (summed && columnIn(summed) === column) {
+      summing ??= { columns: [], end: Number(/(\d+)\)?$/.exec(formula as string)?.[1]) + 1 };
+      summing.columns.push(column);
+    }
     if (value) {
       if (column >= LIMITS.columns) throw tooManyColumns();
+      if (cells.length === 0) level += workbook.formats[Number(cell.s ?? 0)]?.indent ?? 0;
       cells[column] = cellOf(value);
     } else if (formula !== undefined && cell.t !== "str") {
       const advice = "Open the workbook in a spreadsheet and save it again.";
@@ -107,8 +113,8 @@ async function* readSheet(workbook: Workbook, sheet: Sheet, { warnings, merges }
         cells = [];
         column = -1;
         rowLength = 0;
-        summing = [];
-        level = Number(attributes.outlineLevel);
+        summing = undefined;
+        level = Number(attributes.outlineLevel) || 0;
         if (attributes.hidden === "1" || attributes.hidden === "true") {
           warn("hidden", `Hidden or filtered rows, from row ${line}, are read like the others.`);
         }
@@ -133,7 +139,7 @@ async function* readSheet(workbook: Workbook, sheet: Sheet, { warnings, merges }
         batch.rows.push(cells);
         batch.lines.push(line);
         if (level > 0) batch.levels = (batch.levels ?? new Map<number, number>()).set(line, level);
-        if (summing.length > 0) batch.sums = (batch.sums ?? new Map<number, number[]>()).set(line, summing);
+        if (summing) batch.sums = (batch.sums ?? new Map<number, RowSums>()).set(line, summing);
       }
     },
   };
