@@ -1,13 +1,14 @@
 import fc from "fast-check";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { ListCollector } from "../../src/shared/engine/aggregates/gather.ts";
 import { Histogram } from "../../src/shared/engine/aggregates/histogram.ts";
 import { DenseGrouping } from "../../src/shared/engine/groups/dense.ts";
 import { HashedGrouping } from "../../src/shared/engine/groups/hashed.ts";
 import { ScanQueue } from "../../src/shared/engine/scan-queue.ts";
+import { SnapshotCache } from "../../src/shared/snapshot/cache.ts";
 import { createDatabase } from "../support/postgres.ts";
 import { checkRandomFigures } from "./random-figures.ts";
-import { tinySizes } from "./random-table.ts";
+import { DAILY, tinySizes } from "./random-table.ts";
 
 const seed = Number(process.env.SEED ?? 1);
 const numRuns = Number(process.env.RUNS ?? 60);
@@ -55,6 +56,20 @@ test("also for groups so large that they are searched and not listed", async () 
   );
 });
 
+test("also where cells that differ only in their day are merged, in the segments that no filter cuts", async () => {
+  const lookups = vi.spyOn(SnapshotCache.prototype, "get");
+  onTestFinished(() => lookups.mockRestore());
+  const sizes = { chunkRows: 400, maxCells: 3000 };
+  await fc.assert(
+    fc.asyncProperty(tableSeeds, async (tableSeed) => {
+      await checkRandomFigures(database, tableSeed, { rows: 1500, sizes, makers: DAILY });
+    }),
+    { ...options, numRuns: Math.ceil(numRuns / 3) },
+  );
+  const merged = lookups.mock.calls.flatMap(([key]) => /merged\/(\w+).*count\(\*\)/.exec(key)?.[1] ?? []);
+  expect([...new Set(merged)].sort()).toEqual(["month", "quarter", "week", "whole", "year"]);
+});
+
 test("also with tiny row groups, chunks and memory, which take every spill and extra pass", async () => {
   const seen = new Set();
   const watch = (type, method, eventOf) => {
@@ -72,10 +87,13 @@ test("also with tiny row groups, chunks and memory, which take every spill and e
   watch(ListCollector, "close", () => "a window of values");
 
   const rows = fc.constantFrom(0, 5, 60, 250, 250);
-  const stepBytes = fc.constantFrom(64, 600, 5000);
+  const memory = fc.record({
+    stepBytes: fc.constantFrom(64, 600, 5000),
+    keptBytes: fc.constantFrom(1, 20_000, 2 ** 20),
+  });
   await fc.assert(
-    fc.asyncProperty(tableSeeds, rows, tinySizes, stepBytes, async (tableSeed, count, sizes, step) => {
-      const stored = await matchesPostgres(tableSeed, count, sizes, new ScanQueue({ bytes: 2 ** 20, stepBytes: step }));
+    fc.asyncProperty(tableSeeds, rows, tinySizes, memory, async (tableSeed, count, sizes, small) => {
+      const stored = await matchesPostgres(tableSeed, count, sizes, new ScanQueue({ bytes: 2 ** 20, ...small }));
       if (stored.segments.length > 1) seen.add("segments");
       if (stored.ids.some((ids) => ids.numberedBySource && ids.dictionary?.groups.length > 1))
         seen.add("members from the source");

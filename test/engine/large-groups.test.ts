@@ -2,8 +2,6 @@ import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { RankFinder } from "../../src/shared/engine/aggregates/rank-finder.ts";
 import { ScanQueue } from "../../src/shared/engine/scan-queue.ts";
-import { SnapshotCache } from "../../src/shared/snapshot/cache.ts";
-import { openSnapshot } from "../../src/shared/snapshot/snapshot.ts";
 import { createDatabase } from "../support/postgres.ts";
 import { build } from "./harness.ts";
 
@@ -32,7 +30,7 @@ beforeAll(async () => {
 });
 afterAll(() => database.drop());
 
-const inParts = () => new ScanQueue({ bytes: 2 ** 22, stepBytes: 2 ** 20 });
+const inParts = () => new ScanQueue({ bytes: 2 ** 22, stepBytes: 2 ** 20, keptBytes: 1 });
 
 test.each([
   [undefined, "ref"],
@@ -47,13 +45,9 @@ test.each([
 });
 
 test("a part reads only the segments that may hold its groups", async () => {
-  const from = await openSnapshot("uncached", built.files, new SnapshotCache(1000));
   const { rowTable } = built.manifest.datasets[0];
   built.reads.length = 0;
-  await built.ask(
-    { queries: [{ by: ["ref"], measures: ["total"], sort: "total", limit: 1 }] },
-    { from, scans: inParts() },
-  );
+  await built.ask({ queries: [{ by: ["ref"], measures: ["total"], sort: "total", limit: 1 }] }, { scans: inParts() });
   const read = built.reads.filter(({ name }) => name === rowTable.file).reduce((sum, { length }) => sum + length, 0);
   // Five parts and a last pass for the winner would each read both columns whole.
   expect(read).toBeLessThan(3 * rowTable.bytes);

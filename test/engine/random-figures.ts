@@ -9,15 +9,15 @@ import { COLUMNS, createRandomTable, dice } from "./random-table.ts";
 export async function checkRandomFigures(
   database,
   tableSeed,
-  { rows, sizes = {}, scans = new ScanQueue(), mode = "resolved", without = [], open = undefined },
+  { rows, sizes = {}, scans = new ScanQueue(), mode = "resolved", without = [], open = undefined, makers = undefined },
 ) {
   const die = dice(tableSeed);
-  const values = await createRandomTable(database.sql, die, rows);
+  const values = await createRandomTable(database.sql, die, rows, makers);
   const source = {
     timezone: die.pick(["UTC", "America/New_York", "Asia/Kathmandu"]),
     week_start: die.pick(["monday", "sunday"]),
   };
-  const dataset = randomDataset(die, values, mode);
+  const dataset = randomDataset(die, values, mode, makers && Object.keys(makers));
   for (const agg of without) delete dataset.measures[`m_${agg}`];
   const cache = sizes.pageRows ? new SnapshotCache(20_000) : undefined;
   const { ask, manifest } = await build(database.url, { main: dataset }, { source, sizes, cache, open });

@@ -41,8 +41,8 @@ export function randomFilters(die, dimensions, values, weekStart, most) {
   );
 }
 
-export function randomDataset(die, values, mode) {
-  const keys = [...new Set([die.pick(DIMENSIONS), ...die.some(DIMENSIONS, 5)])];
+export function randomDataset(die, values, mode, among = DIMENSIONS) {
+  const keys = [...new Set([among === DIMENSIONS ? die.pick(among) : among[0], ...die.some(among, 5)])];
   const dimensions = Object.fromEntries(keys.map((key) => [key, {}]));
   if (dimensions.region && die.chance(0.5)) dimensions.region.domains = ["b", "unused", "A"];
   if (mode === "lattice" || mode === "hybrid") {

@@ -83,10 +83,13 @@ function randomColumn(die, type, rows) {
   );
 }
 
-/** Replaces the table `t`, and returns its values as text, by column. */
-export async function createRandomTable(sql, die, rows) {
+/** Replaces the table `t`, and returns its values as text, by column. `makers` has some columns' own. */
+export async function createRandomTable(sql, die, rows, makers = {}) {
   const values = Object.fromEntries(
-    Object.entries(COLUMNS).map(([name, type]) => [name, randomColumn(die, type, rows)]),
+    Object.entries(COLUMNS).map(([name, type]) => [
+      name,
+      makers[name] ? Array.from({ length: rows }, () => makers[name](die)) : randomColumn(die, type, rows),
+    ]),
   );
   const records = Array.from({ length: rows }, (_, row) =>
     Object.fromEntries(Object.keys(COLUMNS).map((name) => [name, values[name][row]])),
@@ -100,6 +103,15 @@ export async function createRandomTable(sql, die, rows) {
   ]);
   return values;
 }
+
+/** Many days and few members of the rest, so that neighbouring cells differ only in their day. */
+export const DAILY = {
+  day: (die) => (die.chance(0.01) ? null : instant(die, 400).slice(0, 10)),
+  region: (die) => (die.chance(0.9) ? "a" : "b"),
+  flag: (die) => (die.chance(0.9) ? "true" : null),
+  code: (die) => (die.chance(0.95) ? "1" : "2"),
+  score: (die) => String(die.below(300)),
+};
 
 export const tinySizes = fc.record({
   chunkRows: fc.integer({ min: 1, max: 40 }),

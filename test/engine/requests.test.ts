@@ -1,7 +1,5 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
 import { ScanQueue } from "../../src/shared/engine/scan-queue.ts";
-import { SnapshotCache } from "../../src/shared/snapshot/cache.ts";
-import { openSnapshot } from "../../src/shared/snapshot/snapshot.ts";
 import { createDatabase } from "../support/postgres.ts";
 import { build } from "./harness.ts";
 
@@ -30,10 +28,10 @@ beforeAll(async () => {
 afterAll(() => database.drop());
 afterEach(() => vi.useRealTimers());
 
-/** Through a cache that keeps no rows, so that each pass shows. */
-async function rowReads(page) {
+/** By default no rows are kept, so that each pass shows. */
+async function rowReads(page, scans = new ScanQueue({ keptBytes: 1 })) {
   built.reads.length = 0;
-  await built.ask(page, { from: await openSnapshot("cold", built.files, new SnapshotCache(1)) });
+  await built.ask(page, { scans });
   return built.reads.filter(({ name }) => name.endsWith("rows.parquet"));
 }
 
@@ -47,6 +45,26 @@ describe("what a request reads", () => {
   test("a page's queries share one pass", async () => {
     const queries = [[], ["region"], ["day:month"]].map((by) => ({ by, measures: ["prices", "middle"] }));
     expect(await rowReads({ queries })).toHaveLength(built.manifest.datasets[0].segments.length);
+  });
+
+  test("a small table's columns are read once, until others take their place", async () => {
+    const scans = new ScanQueue({ keptBytes: 2 * 32_000 + 400 * built.manifest.datasets[0].segments.length });
+    const [prices, ids] = [{ queries: [{ measures: ["prices"] }] }, { queries: [{ by: ["id"], limit: 1 }] }];
+    const answers = [];
+    const reads = [];
+    for (const page of [prices, prices, ids, ids, prices]) {
+      reads.push((await rowReads(page, scans)).length > 0);
+      answers.push((await built.ask(page, { scans }))[0].rows[0]);
+    }
+    expect(reads).toEqual([true, false, true, false, true]);
+    const [priced, first] = [{ prices: 97 }, { id: 1 }];
+    expect(answers).toEqual([priced, priced, first, first, priced]);
+  });
+
+  test("the Other of a sum takes no second pass", async () => {
+    const query = { by: ["id"], measures: ["amount"], sort: "amount:desc", limit: 3 };
+    const withOther = await rowReads({ queries: [{ ...query, other: true }] });
+    expect(withOther).toEqual(await rowReads({ queries: [query] }));
   });
 
   test("queries that differ only in their measures are worked out once, and each gets its own", async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readSegments } from "../../src/shared/engine/scan/read-ahead.ts";
+import { readInTurn } from "../../src/shared/engine/scan/read-ahead.ts";
 import { Dataset } from "../../src/shared/snapshot/dataset.ts";
 
 const MIB = 2 ** 20;
@@ -24,9 +24,14 @@ function largeTable(failsAt?: number) {
     },
     release: () => steps.released++,
   };
-  return { steps, data: new Dataset({ rowTable: { groups, bytes: 80 * MIB } }, files, undefined, 0) };
+  return { steps, data: new Dataset({ rowTable: { groups, bytes: 80 * MIB } }, files) };
 }
 
+const readSegments = (data, segments, columns) =>
+  readInTurn(
+    data,
+    segments.map((segment) => columns.map((column) => data.rowTable.groups[segment].chunks[column])),
+  );
 const settle = () => new Promise((resolve) => setImmediate(resolve));
 
 test("a long scan has seven segments on their way and holds two, with one request for neighbouring columns", async () => {

@@ -1,7 +1,7 @@
 import type { Result } from "../model/query.ts";
 import { type AggregateTerm, type MeasureView, termsOf, type Weekday } from "../model/view.ts";
 import type { Dataset } from "../snapshot/dataset.ts";
-import { aggregate, isAdditive, type ScopedTerm, slotBytes } from "./aggregates/aggregate.ts";
+import { type Aggregated, aggregate, isAdditive, type ScopedTerm, slotBytes } from "./aggregates/aggregate.ts";
 import type { Figures } from "./aggregates/figures.ts";
 import { formulaFigures } from "./aggregates/formula.ts";
 import type { Meter } from "./budgets.ts";
@@ -29,7 +29,7 @@ interface Ranked {
   totalGroups: number;
   totalRecords: number;
   /** What the ranking worked out on the way, by the groups' slots, if all groups were in memory at once. */
-  figures: FiguresByTerm;
+  whole?: Aggregated;
   /** Some groups had no figure to be sorted by. */
   unranked?: { measure: string; reason: string };
 }
@@ -166,13 +166,13 @@ export class QueryRun {
     const allAtOnce = groupBytes === undefined;
     const terms = this.rankedTerms(allAtOnce);
     const ranking = new Ranking(axes, plan.sort, plan.limit);
-    const ranked: Ranked = { groups: [], totalGroups: 0, totalRecords: 0, figures: new Map() };
+    const ranked: Ranked = { groups: [], totalGroups: 0, totalRecords: 0 };
     const mark = state.used;
     const bytes = groupBytes ?? Number.POSITIVE_INFINITY;
     for (const grouping of partitions(axes, this.mostGroups, slotBytes(scope.data, terms), bytes, state)) {
-      const { records, figures } = yield* aggregate(scope, grouping, terms, workspace);
-      if (!grouping.overflowed) this.offerGroups(grouping, records, figures, ranking, ranked);
-      if (allAtOnce) ranked.figures = figures;
+      const found = yield* aggregate(scope, grouping, terms, workspace);
+      if (!grouping.overflowed) this.offerGroups(grouping, found, ranking, ranked);
+      if (allAtOnce) ranked.whole = found;
       else state.used = mark;
     }
     return { ...ranked, groups: ranking.first() };
@@ -180,8 +180,7 @@ export class QueryRun {
 
   private offerGroups(
     grouping: OpenGrouping,
-    records: Float64Array,
-    figures: FiguresByTerm,
+    { records, figures }: Aggregated,
     ranking: Ranking,
     ranked: Ranked,
   ): void {
@@ -203,14 +202,17 @@ export class QueryRun {
 
   /** The shown terms' figures for each of the groups in order, and then for Other. */
   private async *measure(ranked: Ranked, other: boolean, workspace: Workspace): Task<FiguresByTerm> {
-    const { groups, totalRecords } = ranked;
+    const { groups, totalRecords, whole } = ranked;
     const known: FiguresByTerm = new Map();
-    if (!other)
-      for (const [term, figures] of ranked.figures)
-        known.set(
-          term,
-          atSlots(figures, (at) => groups[at].slot),
-        );
+    const slots = groups.map(({ slot }) => slot);
+    if (other && whole) slots.push(whole.addUpRest(slots));
+    for (const [term, figures] of whole?.figures ?? []) {
+      if (other && !isAdditive(term)) continue;
+      known.set(
+        term,
+        atSlots(figures, (at) => slots[at]),
+      );
+    }
     const missing = this.shown.filter((term) => !known.has(term));
     if (missing.length === 0) return known;
 

@@ -1,5 +1,6 @@
 import { free } from "../free.ts";
 import { refusal } from "../problems.ts";
+import { type KeptColumns, keptColumns } from "./kept-columns.ts";
 import { Workspace } from "./workspace.ts";
 
 /** Enough for 200 readers who open a cold page at once. Each holds its parsed query meanwhile. */
@@ -9,6 +10,8 @@ const POLL_MS = 500;
 
 export interface Lease {
   workspace: Workspace;
+  /** Only for the one who has waited its turn. */
+  kept?: KeptColumns;
   /** Says that the holder is still at work. Throws if the lease has expired. */
   renew(): void;
 }
@@ -16,6 +19,7 @@ export interface Lease {
 export interface ScanOptions {
   bytes?: number;
   stepBytes?: number;
+  keptBytes?: number;
 }
 
 interface Waiter {
@@ -31,14 +35,16 @@ export class ScanQueue {
   peakBytes = 0;
   private readonly bytes: number;
   private readonly stepBytes: number;
+  private readonly kept: KeptColumns;
   private buffer: ArrayBuffer | undefined;
   private holder: { expires: number } | undefined;
   private freeSince = 0;
   private readonly waiting: Waiter[] = [];
 
-  constructor({ bytes = 32 * 2 ** 20, stepBytes = 0.7 * bytes }: ScanOptions = {}) {
+  constructor({ bytes = 32 * 2 ** 20, stepBytes = 0.7 * bytes, keptBytes = 0.625 * bytes }: ScanOptions = {}) {
     this.bytes = bytes;
     this.stepBytes = Math.floor(stepBytes);
+    this.kept = keptColumns(Math.ceil(keptBytes));
   }
 
   /** For work that needs little memory, and so need not wait. */
@@ -54,7 +60,8 @@ export class ScanQueue {
       holder.expires = Date.now() + LEASE_MS;
     };
     try {
-      return await this.track({ workspace: new Workspace(this.bytes, this.stepBytes, this.buffer), renew }, work);
+      const workspace = new Workspace(this.bytes, this.stepBytes, this.buffer);
+      return await this.track({ workspace, kept: this.kept, renew }, work);
     } finally {
       if (this.holder === holder) this.release();
     }
@@ -64,6 +71,7 @@ export class ScanQueue {
   dispose(): void {
     if (this.buffer) free({ buffer: this.buffer });
     this.buffer = undefined;
+    this.kept.clear();
   }
 
   private async track<T>(lease: Lease, work: (lease: Lease) => Promise<T>): Promise<T> {

@@ -1,4 +1,4 @@
-import type { Block, Scope } from "../engine/scan/visit.ts";
+import { type Block, type Scope, splitMatchers } from "../engine/scan/visit.ts";
 import type { Lease } from "../engine/scan-queue.ts";
 import { decimalText, numberOrText, POWERS_OF_TEN } from "../model/decimal.ts";
 import { memberValue } from "../model/members.ts";
@@ -63,13 +63,18 @@ export class Batch {
     const wants = (first: number, end: number): boolean => positions.some((each) => each >= first && each < end);
     const scope = { data: this.data, matchers: [] };
     let next = 0;
-    for await (const { block, first, rows } of walk(scope, { parts: this.parts, wants, frugal: true }, this.lease)) {
+    for await (const { rows, place, first } of walk(scope, { parts: this.parts, wants, frugal: true }, this.lease)) {
       const from = next;
-      while (next < order.length && positions[order[next]] < first + rows) next++;
+      while (next < order.length && positions[order[next]] < first + place.rows) next++;
       if (next === from) continue;
+      const here = order.subarray(from, next);
+      rows.choose(
+        place,
+        here.map((row) => positions[row] - first),
+      );
       for (const [part, out] of this.stored) {
-        const values = block.floats(part);
-        for (const row of order.subarray(from, next)) out[row] = values[positions[row] - first];
+        const values = rows.floats(part);
+        for (let at = 0; at < here.length; at++) out[here[at]] = values[at];
       }
     }
     this.count = positions.length;
@@ -78,9 +83,10 @@ export class Batch {
   /** Fills it with all of a scope's records in turn, and stops each time that it is full or they are over. */
   async *fillFrom(scope: Scope): AsyncGenerator<void> {
     this.count = 0;
-    for await (const { block, passing } of walk(scope, { parts: this.parts, frugal: true }, this.lease)) {
-      for (let rows = passing(); rows.length > 0; ) {
-        rows = rows.subarray(this.append(block, rows));
+    const matchers = splitMatchers(scope);
+    for await (const { rows, place } of walk(scope, { parts: this.parts, frugal: true }, this.lease)) {
+      for (let from = 0, count = rows.filter(place, matchers); from < count; ) {
+        from = this.append(rows, from, count);
         if (this.count < this.capacity) continue;
         yield;
         this.count = 0;
@@ -122,14 +128,11 @@ export class Batch {
     return (row) => (Number.isNaN(ids[row]) ? null : (members.get(ids[row] | 0) ?? null));
   }
 
-  /** Returns how many of the rows fitted. */
-  private append(block: Block, rows: Int32Array): number {
-    const taken = Math.min(rows.length, this.capacity - this.count);
-    for (const [part, out] of this.stored) {
-      const values = block.floats(part);
-      for (let at = 0; at < taken; at++) out[this.count + at] = values[rows[at]];
-    }
-    this.count += taken;
-    return taken;
+  /** Takes as many of the rows from `from` up to `to` as fit, and returns the next. */
+  private append(block: Block, from: number, to: number): number {
+    const end = Math.min(to, from + this.capacity - this.count);
+    for (const [part, out] of this.stored) out.set(block.floats(part).subarray(from, end), this.count);
+    this.count += end - from;
+    return end;
   }
 }

@@ -1,4 +1,5 @@
-import type { Scope } from "../engine/scan/visit.ts";
+import type { Selection } from "../engine/scan/selection.ts";
+import { type Scope, splitMatchers } from "../engine/scan/visit.ts";
 import type { Lease } from "../engine/scan-queue.ts";
 import type { RowColumn } from "./columns.ts";
 import { walk } from "./cursor.ts";
@@ -28,10 +29,12 @@ export async function chooseRows(
   }
   const positions: number[] = [];
   let total = 0;
-  for await (const { first, passing } of walk(scope, { parts: [] }, lease)) {
-    const rows = passing();
-    for (const row of rows.subarray(Math.max(0, from - total), Math.max(0, to - total))) positions.push(first + row);
-    total += rows.length;
+  const matchers = splitMatchers(scope);
+  for await (const { rows, place, first } of walk(scope, { parts: [] }, lease)) {
+    const count = rows.filter(place, matchers);
+    for (let at = Math.max(0, from - total); at < Math.min(count, to - total); at++)
+      positions.push(first + rows.selection.rows()[at]);
+    total += count;
   }
   return { positions: Int32Array.from(positions), total };
 }
@@ -45,29 +48,29 @@ async function firstSorted(
   const parts = column.parts.toReversed();
   const sign = descending ? -1 : 1;
   const least = new Least(count, parts.length + 1, lease);
+  const matchers = splitMatchers(scope);
   let total = 0;
   // Records tend to be stored ascending, so that starting at the wanted end leaves few to replace.
-  for await (const { block, first, passing } of walk(scope, { parts, backwards: descending }, lease)) {
-    const rows = passing();
-    if (rows.length === 0) continue;
-    const values = parts.map((part) => block.floats(part));
-    offerRows(least, values, sign, rows, first);
-    total += rows.length;
+  for await (const { rows, place, first } of walk(scope, { parts, backwards: descending }, lease)) {
+    const count = rows.filter(place, matchers);
+    if (count === 0) continue;
+    const values = parts.map((part) => rows.floats(part));
+    offerRows(least, values, sign, rows.selection, first);
+    total += count;
   }
   return { positions: least.lastParts(), total };
 }
 
 /** A row's key is its values times `sign`, with NULL last, and then its position. */
-function offerRows(least: Least, values: Float64Array[], sign: number, rows: Int32Array, first: number): void {
+function offerRows(least: Least, values: Float64Array[], sign: number, selection: Selection, first: number): void {
   const key = new Float64Array(values.length + 1);
   const leading = values[0];
   let { bound } = least;
-  for (let at = 0; at < rows.length; at++) {
-    const row = rows[at];
+  for (let row = 0, { count } = selection; row < count; row++) {
     if (sign * leading[row] > bound) continue;
     const isNull = Number.isNaN(values[values.length - 1][row]);
     for (let part = 0; part < values.length; part++) key[part] = isNull ? Infinity : sign * values[part][row];
-    key[values.length] = first + row;
+    key[values.length] = first + selection.rows()[row];
     least.offer(key);
     ({ bound } = least);
   }

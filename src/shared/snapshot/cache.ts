@@ -11,7 +11,7 @@ export class SnapshotCache {
   private readonly entries: LRUCache<string, Sized<unknown>>;
   private readonly flights = new Flights<Sized<unknown>>();
 
-  constructor(readonly maxBytes: number = 22 * 2 ** 20) {
+  constructor(maxBytes: number = 22 * 2 ** 20) {
     this.entries = new LRUCache({
       maxSize: maxBytes,
       sizeCalculation: ({ bytes }, key) => bytes + 2 * key.length + 100,

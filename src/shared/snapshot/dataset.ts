@@ -4,8 +4,9 @@ import type { Table } from "../parquet/table.ts";
 import type { SnapshotCache } from "./cache.ts";
 import { ChunkReader } from "./chunks.ts";
 import { Dictionary } from "./dictionary.ts";
-import { CELL_ROWS, type DatasetManifest, type IdColumn, type NumberColumn, type StoredColumn } from "./manifest.ts";
+import type { DatasetManifest, IdColumn, NumberColumn, StoredColumn } from "./manifest.ts";
 import type { Files } from "./store.ts";
+import { CELL_ROWS } from "./summaries.ts";
 
 function found<T>(item: T | undefined, name: string): T {
   if (item === undefined) throw new Error(`The snapshot has no column ${name}`);
@@ -21,7 +22,6 @@ export class Dataset {
     readonly files: Files,
     /** Keeps what is derived from this dataset, for later requests too. */
     readonly cached: SnapshotCache["get"],
-    readonly cacheBytes: number,
   ) {
     this.chunks = new ChunkReader(files);
   }

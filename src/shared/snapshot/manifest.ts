@@ -60,7 +60,7 @@ export interface NumberColumn {
   /** Stored values are the real ones times `10 ** scale`. Null for doubles. */
   scale: number | null;
   hasNull: boolean;
-  /** The least and greatest stored values. */
+  /** The least and greatest stored values, if it has one limb or is sorted by. */
   range: [number, number];
   /** Where nearly all of them lie, by a sample. It only steers the search for a percentile. */
   bulk: [number, number];
@@ -88,16 +88,6 @@ export interface Segment {
   cells: number;
   /** The least and greatest id of each IdColumn. */
   ranges: [number, number][];
-}
-
-export type Summary = "count" | "sum" | "min" | "max";
-
-/** The cell table's column with the number of rows in each cell. */
-export const CELL_ROWS = "count(*)";
-
-/** The cell table's column that summarises a column of the rows. */
-export function summaryName(summary: Summary, column: string): string {
-  return `${summary}(${column})`;
 }
 
 export function limbsToUnits(limbs: Float64Array[], index: number): bigint {

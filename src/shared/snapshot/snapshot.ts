@@ -22,7 +22,7 @@ export async function openSnapshot(
   const datasets = new Map(
     manifest.datasets.map((each) => [
       each.table,
-      new Dataset(each, files, (key, load) => cache.get(`${id}/${each.table}/${key}`, load), cache.maxBytes),
+      new Dataset(each, files, (key, load) => cache.get(`${id}/${each.table}/${key}`, load)),
     ]),
   );
   return {

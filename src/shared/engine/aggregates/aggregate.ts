@@ -30,6 +30,8 @@ export interface Aggregated {
   /** How many records each slot has. */
   records: Float64Array;
   figures: Map<ScopedTerm, Figures>;
+  /** Gives the additive figures of all groups but some a slot of their own, and returns it. Call it once. */
+  addUpRest(slots: number[]): number;
 }
 
 type Family = "additive" | "variance" | "distinct" | "mode" | "percentile";
@@ -98,17 +100,22 @@ export async function* aggregate(
     .map((each) => ({ each, finish: additiveFigures(each, totalsOf(each.scope), workspace) }));
   const counting = visiting([...totals.values()].flatMap(({ visits }) => visits));
   const figures = new Map<ScopedTerm, Figures>();
+  function addUpRest(slots: number[]): number {
+    const ascending = slots.toSorted((left, right) => left - right);
+    for (const each of totals.values()) each.addUpRest(ascending);
+    return grouping.slots;
+  }
 
   // The other aggregates size their memory by each group's records, so they wait until those are counted.
   if (!knownRecords) yield* counting;
-  if (grouping.overflowed) return { records, figures };
+  if (grouping.overflowed) return { records, figures, addUpRest };
   const others = sharingWork(terms.filter((each) => !isAdditive(each))).map(async function* (sharing): Task<void> {
     const found = yield* rowFigures({ scope: sharing[0].scope, grouping, records, workspace }, sharing);
     for (const [index, each] of sharing.entries()) figures.set(each, found[index]);
   });
   yield* together([counting, ...others]);
   for (const { each, finish } of additive) figures.set(each, await finish());
-  return { records, figures };
+  return { records, figures, addUpRest };
 }
 
 /** Asks `totals` for what a term needs, and returns what makes its figures once those are in. */

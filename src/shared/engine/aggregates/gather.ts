@@ -1,5 +1,5 @@
 import { type Task, visiting } from "../scan/task.ts";
-import { type Block, type Grouping, type Reader, type Scope, touchesRows } from "../scan/visit.ts";
+import { type Block, type Grouping, groupsByCells, type Reader, type Scope } from "../scan/visit.ts";
 import { aligned, type Stack, type Workspace } from "../workspace.ts";
 import { EntryRouter, routeRuns, SKIPPED, type Taker, type Values } from "./router.ts";
 
@@ -54,7 +54,7 @@ export async function* gather({ scope, grouping, records, workspace }: Groups, h
   }
   let nextListed = 0;
   const { pageRows } = scope.data.rowTable;
-  const byEntries = touchesRows(scope, grouping.dimensions);
+  const byEntries = !groupsByCells(scope.data, grouping);
 
   function open(bytes: number, fixedBytes: number): Reader {
     const { scratch } = workspace;
@@ -76,8 +76,9 @@ export async function* gather({ scope, grouping, records, workspace }: Groups, h
     const router = byEntries ? new EntryRouter(routes, pageRows, scratch) : undefined;
     return {
       entries: router && ((block, entries): void => router.route(holistic.read(block), entries)),
-      runs: router ? undefined : (block, runs): void => routeRuns(holistic.read(block), runs, routes),
+      runs: (block, runs): void => routeRuns(holistic.read(block), runs, routes),
       close(): void {
+        router?.flush();
         for (let slot = firstListed, start = 0; slot < nextListed; start += listedBytes(slot++) / 8) {
           if (cursors[slot] > start) settle?.(slot, list.subarray(start, cursors[slot]));
         }

@@ -30,9 +30,12 @@ export class RankFinder {
       while (before + counts[bucket] <= rank) before += counts[bucket++];
       wanted.set(bucket, [...(wanted.get(bucket) ?? []), rank - before]);
     }
-    return [...wanted].flatMap(([each, within]) =>
-      this.find(moveToFront(values, least, scale, each), within, round + 1),
-    );
+    const found: number[] = [];
+    for (const [each, within] of wanted) {
+      const count = moveToFront(values, least, scale, each);
+      found.push(...this.find(values.subarray(0, count), within, round + 1));
+    }
+    return found;
   }
 }
 
@@ -50,16 +53,17 @@ function countInto(counts: Int32Array, values: Float64Array, least: number, scal
   for (let at = 0; at < values.length; at++) counts[((values[at] - least) * scale) | 0]++;
 }
 
-/** Returns a view of one bucket's values. */
-function moveToFront(values: Float64Array, least: number, scale: number, bucket: number): Float64Array {
+/** Returns how many values the bucket has. */
+function moveToFront(values: Float64Array, least: number, scale: number, bucket: number): number {
   let front = 0;
   for (let at = 0; at < values.length; at++) {
     const value = values[at];
-    if ((((value - least) * scale) | 0) !== bucket) continue;
-    values[at] = values[front];
-    values[front++] = value;
+    if ((((value - least) * scale) | 0) === bucket) {
+      values[at] = values[front];
+      values[front++] = value;
+    }
   }
-  return values.subarray(0, front);
+  return front;
 }
 
 function selectEach(values: Float64Array, ranks: number[]): number[] {

@@ -11,6 +11,9 @@ export interface Taker {
 /** A slot's cursor is where its next listed value goes, or this, or below this the index of its takers. */
 export const SKIPPED = -1;
 
+/** All trays together hold as many values as this many pages. */
+const TRAY_PAGES = 2;
+
 /** Where one pass puts each group's values: in its part of a list, or to takers of its own. */
 export interface Routes {
   cursors: Int32Array;
@@ -35,61 +38,65 @@ export function routeRuns(values: Values, { count, starts, ends, slots }: Runs, 
   }
 }
 
-/** For groups whose rows lie apart. A call for each row would be most of the scan, so a page is sorted by taker first. */
+/** For groups whose rows lie apart. A call for each row would be most of the scan, so each taker's values wait in a tray. */
 export class EntryRouter {
   private readonly floats: Float64Array;
   private readonly ints: Int32Array;
-  private readonly ends: Int32Array;
+  private trays: Values;
+  /** A power of two. */
+  private readonly trayLength: number;
+  /** Where each tray's next value goes. */
+  private readonly places: Int32Array;
 
   constructor(
     private readonly routes: Routes,
     pageRows: number,
     scratch: Stack,
   ) {
-    this.floats = scratch.floats(pageRows);
-    this.ints = new Int32Array(this.floats.buffer, this.floats.byteOffset, pageRows);
-    this.ends = scratch.ints(routes.takers.length);
+    const { length } = routes.takers;
+    this.floats = scratch.floats(Math.max(length, TRAY_PAGES * pageRows));
+    this.ints = new Int32Array(this.floats.buffer, this.floats.byteOffset, this.floats.length);
+    this.trays = this.floats;
+    this.trayLength = 1 << (31 - Math.clz32(this.floats.length / Math.max(1, length)));
+    this.places = scratch.ints(length);
+    for (let tray = 0; tray < length; tray++) this.places[tray] = tray * this.trayLength;
   }
 
   static bytes(pageRows: number, takers: number): number {
-    return 8 * pageRows + aligned(4 * takers);
+    return 8 * Math.max(takers, TRAY_PAGES * pageRows) + aligned(4 * takers);
   }
 
   route(values: Values, entries: Entries): void {
-    const { ends, routes } = this;
-    const { takers } = routes;
-    listAndCount(values, entries, routes, ends.fill(0));
-    let total = 0;
-    for (let index = 0; index < ends.length; index++) {
-      const count = ends[index];
-      ends[index] = total;
-      total += count;
-    }
-    if (total === 0) return;
-    const sorted = values instanceof Int32Array ? this.ints : this.floats;
-    scatter(values, entries, routes.cursors, ends, sorted);
-    for (let index = 0, start = 0; start < total; start = ends[index++]) {
-      if (ends[index] > start) for (const taker of takers[index]) taker.take(sorted, start, ends[index]);
-    }
+    this.trays = values instanceof Int32Array ? this.ints : this.floats;
+    for (let at = this.fill(values, entries, 0); at < entries.count; at = this.fill(values, entries, at + 1))
+      this.empty(SKIPPED - 1 - this.routes.cursors[entries.slots[at]]);
   }
-}
 
-function listAndCount(values: Values, { count, indexes, slots }: Entries, routes: Routes, counts: Int32Array): void {
-  const { cursors, list } = routes;
-  for (let at = 0; at < count; at++) {
-    const cursor = cursors[slots[at]];
-    if (cursor < SKIPPED) counts[SKIPPED - 1 - cursor]++;
-    else if (cursor > SKIPPED) {
+  /** Hands over what is left in the trays. */
+  flush(): void {
+    for (let tray = 0; tray < this.places.length; tray++) this.empty(tray);
+  }
+
+  /** Goes on from an entry, and returns the one that filled a tray, or their count. */
+  private fill(values: Values, { count, indexes, slots }: Entries, at: number): number {
+    const { trays, places } = this;
+    const { cursors, list } = this.routes;
+    const last = this.trayLength - 1;
+    for (; at < count; at++) {
+      const cursor = cursors[slots[at]];
       const value = values[indexes[at]];
-      if (value === value) list[cursors[slots[at]]++] = value;
+      if (cursor < SKIPPED) {
+        const place = places[SKIPPED - 1 - cursor]++;
+        trays[place] = value;
+        if ((place & last) === last) break;
+      } else if (cursor > SKIPPED && value === value) list[cursors[slots[at]]++] = value;
     }
+    return at;
   }
-}
 
-function scatter(values: Values, entries: Entries, cursors: Int32Array, places: Int32Array, out: Values): void {
-  const { count, indexes, slots } = entries;
-  for (let at = 0; at < count; at++) {
-    const cursor = cursors[slots[at]];
-    if (cursor < SKIPPED) out[places[SKIPPED - 1 - cursor]++] = values[indexes[at]];
+  private empty(tray: number): void {
+    const start = tray * this.trayLength;
+    for (const taker of this.routes.takers[tray]) taker.take(this.trays, start, this.places[tray]);
+    this.places[tray] = start;
   }
 }

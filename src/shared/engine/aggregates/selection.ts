@@ -10,7 +10,7 @@ const COARSE_BUCKETS = 4096;
 /** Past this, one more pass costs less than selecting from a list. */
 const LONGEST_LIST = 262_144;
 /** A value in a list costs about as much time as this many buckets. */
-const BUCKETS_PER_LISTED_VALUE = 8;
+const BUCKETS_PER_LISTED_VALUE = 2;
 
 export interface OrderedColumn {
   name: string;

@@ -1,10 +1,19 @@
-import { CELL_ROWS, type NumberColumn, type Summary, summaryName } from "../../snapshot/manifest.ts";
-import { type Entries, type Grouping, type Reader, type Scope, touchesRows, type Visit } from "../scan/visit.ts";
+import type { NumberColumn } from "../../snapshot/manifest.ts";
+import { CELL_ROWS, COMBINED_BY, FOLDS, OF_NOTHING, type Summary, summaryName } from "../../snapshot/summaries.ts";
+import {
+  type Entries,
+  type Grouping,
+  type Reader,
+  type Runs,
+  type Scope,
+  touchesRows,
+  type Visit,
+} from "../scan/visit.ts";
 import type { Stack } from "../workspace.ts";
 
 type Kernel = (values: Float64Array, entries: Entries, out: Float64Array) => void;
 
-// NULL is NaN, and loops test for it with `value === value`: in workerd `Number.isNaN` doubles their time.
+/** As `FOLDS`, for values that lie apart. */
 const KERNELS: Record<Summary, Kernel> = {
   count(values, { count, indexes, slots }, out): void {
     for (let at = 0; at < count; at++) {
@@ -12,22 +21,12 @@ const KERNELS: Record<Summary, Kernel> = {
       if (value === value) out[slots[at]]++;
     }
   },
-  // Neighbours often share a slot, and adding in a register doesn't wait for the last store.
   sum(values, { count, indexes, slots }, out): void {
-    let slot = slots[0];
-    let sum = 0;
     for (let at = 0; at < count; at++) {
-      if (slots[at] !== slot) {
-        out[slot] += sum;
-        slot = slots[at];
-        sum = 0;
-      }
       const value = values[indexes[at]];
-      if (value === value) sum += value;
+      if (value === value) out[slots[at]] += value;
     }
-    if (count > 0) out[slot] += sum;
   },
-  // A slot starts as NaN, with which no comparison holds.
   min(values, { count, indexes, slots }, out): void {
     for (let at = 0; at < count; at++) {
       const value = values[indexes[at]];
@@ -42,30 +41,33 @@ const KERNELS: Record<Summary, Kernel> = {
   },
 };
 
-/** For neighbours that seldom share a slot, where testing whether they do would be mispredicted. */
-function sumScattered(values: Float64Array, { count, indexes, slots }: Entries, out: Float64Array): void {
-  for (let at = 0; at < count; at++) {
-    const value = values[indexes[at]];
-    if (value === value) out[slots[at]] += value;
-  }
+function foldRuns(summary: Summary, values: Float64Array, runs: Runs, out: Float64Array): void {
+  const { count, starts, ends, slots } = runs;
+  const fold = FOLDS[summary];
+  for (let run = 0; run < count; run++) out[slots[run]] = fold(out[slots[run]], values, starts[run], ends[run]);
 }
 
-function countRows({ count, slots }: Entries, out: Float64Array): void {
+function countEntries({ count, slots }: Entries, out: Float64Array): void {
   for (let at = 0; at < count; at++) out[slots[at]]++;
 }
 
-function addCellRows(rows: Int32Array, { count, indexes, slots }: Entries, out: Float64Array): void {
-  let slot = slots[0];
-  let sum = 0;
+/** The two additions don't wait for each other, so together they take little longer than one. */
+function countAndSum(values: Float64Array, entries: Entries, counts: Float64Array, sums: Float64Array): void {
+  const { count, indexes, slots } = entries;
   for (let at = 0; at < count; at++) {
-    if (slots[at] !== slot) {
-      out[slot] += sum;
-      slot = slots[at];
-      sum = 0;
-    }
-    sum = (sum + rows[indexes[at]]) | 0;
+    const value = values[indexes[at]];
+    const slot = slots[at];
+    counts[slot]++;
+    if (value === value) sums[slot] += value;
   }
-  if (count > 0) out[slot] += sum;
+}
+
+function countRuns({ count, starts, ends, slots }: Runs, out: Float64Array): void {
+  for (let run = 0; run < count; run++) out[slots[run]] += ends[run] - starts[run];
+}
+
+function countCells(rows: Int32Array, { count, indexes, slots }: Entries, out: Float64Array): void {
+  for (let at = 0; at < count; at++) out[slots[at]] += rows[indexes[at]];
 }
 
 /**
@@ -74,8 +76,10 @@ function addCellRows(rows: Int32Array, { count, indexes, slots }: Entries, out: 
  */
 export class Totals {
   readonly visits: Visit[] = [];
-  private readonly arrays = new Map<string, Float64Array>();
+  private readonly arrays = new Map<string, { summary: Summary; out: Float64Array }>();
   private readonly fromRows: boolean;
+  /** The records, while no sum has taken over counting their entries. */
+  private uncounted: Float64Array | undefined;
 
   constructor(
     private readonly scope: Scope,
@@ -84,15 +88,22 @@ export class Totals {
     records?: Float64Array,
   ) {
     this.fromRows = touchesRows(scope, grouping.dimensions);
-    if (records) this.arrays.set(CELL_ROWS, records);
+    if (records) this.arrays.set(CELL_ROWS, { summary: "count", out: records });
   }
 
   records(): Float64Array {
-    return this.once(CELL_ROWS, this.fromRows ? [] : [CELL_ROWS], 0, (out) =>
-      this.fromRows
-        ? (_, entries) => countRows(entries, out)
-        : (block, entries) => addCellRows(block.ints(CELL_ROWS), entries, out),
-    );
+    const known = this.arrays.get(CELL_ROWS);
+    if (known) return known.out;
+    if (!this.fromRows) {
+      return this.add(CELL_ROWS, "count", [CELL_ROWS], (out) => ({
+        entries: (block, entries) => countCells(block.ints(CELL_ROWS), entries, out),
+      }));
+    }
+    this.uncounted = this.add(CELL_ROWS, "count", [], (out) => ({
+      entries: (_, entries) => this.uncounted && countEntries(entries, out),
+      runs: (_, runs) => countRuns(runs, out),
+    }));
+    return this.uncounted;
   }
 
   count({ name, hasNull }: NumberColumn): Float64Array {
@@ -101,32 +112,37 @@ export class Totals {
 
   summary(summary: Summary, column: string): Float64Array {
     const name = summaryName(summary, column);
+    const known = this.arrays.get(name);
+    if (known) return known.out;
     const read = this.fromRows ? column : name;
-    const kernel = this.kernelOf(summary);
-    const empty = summary === "min" || summary === "max" ? Number.NaN : 0;
-    return this.once(name, [read], empty, (out) => (block, entries) => kernel(block.floats(read), entries, out));
+    const kernel = KERNELS[this.fromRows ? summary : COMBINED_BY[summary]];
+    const records = summary === "sum" ? this.uncounted : undefined;
+    if (records) this.uncounted = undefined;
+    return this.add(name, summary, [read], (out) => ({
+      entries: (block, entries) =>
+        records ? countAndSum(block.floats(read), entries, records, out) : kernel(block.floats(read), entries, out),
+      runs: (block, runs) => foldRuns(summary, block.floats(read), runs, out),
+    }));
   }
 
-  private kernelOf(summary: Summary): Kernel {
-    if (!this.fromRows) return KERNELS[summary === "count" ? "sum" : summary];
-    const isScattered = this.grouping.dimensions.some((dimension) => !this.scope.data.inCells(dimension));
-    return summary === "sum" && isScattered ? sumScattered : KERNELS[summary];
-  }
-
-  private once(
-    key: string,
-    columns: string[],
-    empty: number,
-    into: (out: Float64Array) => Reader["entries"],
-  ): Float64Array {
-    let out = this.arrays.get(key);
-    if (!out) {
-      const { scope, grouping } = this;
-      out = this.stack.floats(grouping.slots, empty);
-      const reader: Reader = { entries: into(out) };
-      this.arrays.set(key, out);
-      this.visits.push({ table: this.fromRows ? "rows" : "cells", scope, grouping, columns, open: () => reader });
+  /** Once they are filled, puts together all groups but some, in a slot after the grouping's last. */
+  addUpRest(ascendingSlots: number[]): void {
+    const { slots } = this.grouping;
+    for (const { summary, out } of this.arrays.values()) {
+      const fold = FOLDS[COMBINED_BY[summary]];
+      let start = 0;
+      for (const end of [...ascendingSlots, slots]) {
+        out[slots] = fold(out[slots], out, start, end);
+        start = end + 1;
+      }
     }
+  }
+
+  private add(key: string, summary: Summary, columns: string[], into: (out: Float64Array) => Reader): Float64Array {
+    const { scope, grouping } = this;
+    const out = this.stack.floats(grouping.slots + 1, OF_NOTHING[summary]);
+    this.arrays.set(key, { summary, out });
+    this.visits.push({ table: this.fromRows ? "rows" : "cells", scope, grouping, columns, open: () => into(out) });
     return out;
   }
 }

@@ -4,15 +4,13 @@ import type { Value } from "../../model/query.ts";
 import type { Weekday } from "../../model/view.ts";
 import type { Dataset } from "../../snapshot/dataset.ts";
 import type { Level } from "../plan.ts";
+import type { Bucketing } from "../scan/visit.ts";
 
 /** One `by` of a query. Its members are numbered from 0, and are the dimension's ids unless there is a grain. */
-export interface Axis {
-  dimension: string;
+export interface Axis extends Bucketing {
   /** NULL included, if there is one. */
   size: number;
   nullMember: number;
-  /** From the dimension's ids to buckets. */
-  buckets?: Int32Array;
   /** Sorts as members stand: `domains` first, the rest ascending, NULL last. */
   position(member: number): number;
   /** Positions ascend as the members do. */
@@ -41,6 +39,7 @@ export async function axisOf(data: Dataset, { dimension, grain }: Level, weekSta
       size: starts.length + Number(hasNull),
       nullMember: starts.length,
       buckets,
+      grain: `${grain}/${weekStart}`,
       position: (member) => member,
       isAscending: true,
       values: async (members) => members.map((member) => starts[member] ?? null),

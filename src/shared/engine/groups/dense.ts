@@ -2,16 +2,32 @@ import type { Block, Entries, Grouping, IdRange } from "../scan/visit.ts";
 import type { Stack } from "../workspace.ts";
 import { type Axis, keySpace } from "./axis.ts";
 
-/** Writes each entry's members as the digits of one number. */
-function writeKeys(axes: Axis[], block: Block, indexes: Int32Array, count: number, keys: Int32Array): void {
-  if (axes.length === 0) keys.fill(0, 0, count);
-  for (const [level, { dimension, size, buckets }] of axes.entries()) {
+/** Each entry's members as the digits of one number. They are written to `out`, unless a column holds them already. */
+function keysOf(axes: Axis[], block: Block, indexes: Int32Array, count: number, out: Int32Array): Int32Array {
+  if (axes.length === 0) return out.fill(0, 0, count);
+  let keys = out;
+  for (let level = 0; level < axes.length; level++) {
+    const { dimension, size, buckets } = axes[level];
     const ids = block.ints(dimension);
+    // Indexes ascend, so these are all from the first on.
+    if (level === 0 && !buckets && indexes[count - 1] === count - 1) keys = ids;
     // Zero drops what the array held before.
-    const radix = level === 0 ? 0 : size;
-    if (buckets) for (let at = 0; at < count; at++) keys[at] = Math.imul(keys[at], radix) + buckets[ids[indexes[at]]];
-    else for (let at = 0; at < count; at++) keys[at] = Math.imul(keys[at], radix) + ids[indexes[at]];
+    else keys = addDigit(keys, level === 0 ? 0 : size, ids, buckets, { count, indexes, slots: out });
   }
+  return keys;
+}
+
+function addDigit(
+  keys: Int32Array,
+  radix: number,
+  ids: Int32Array,
+  buckets: Int32Array | undefined,
+  out: Entries,
+): Int32Array {
+  const { count, indexes, slots } = out;
+  if (buckets) for (let at = 0; at < count; at++) slots[at] = Math.imul(keys[at], radix) + buckets[ids[indexes[at]]];
+  else for (let at = 0; at < count; at++) slots[at] = Math.imul(keys[at], radix) + ids[indexes[at]];
+  return slots;
 }
 
 /** A slot for every combination of members, or for a window of them. There must be fewer than 2 ** 31. */
@@ -23,7 +39,7 @@ export class DenseGrouping implements Grouping {
   private readonly isWhole: boolean;
 
   constructor(
-    private readonly axes: Axis[],
+    readonly axes: Axis[],
     private readonly first: number = 0,
     readonly slots: number = keySpace(axes),
   ) {
@@ -35,14 +51,14 @@ export class DenseGrouping implements Grouping {
   }
 
   assign(block: Block, indexes: Int32Array, count: number, out: Entries): Entries {
-    const { slots: keys, indexes: keptIndexes } = out;
-    writeKeys(this.axes, block, indexes, count, keys);
+    const { slots: keptSlots, indexes: keptIndexes } = out;
+    const keys = keysOf(this.axes, block, indexes, count, keptSlots);
     if (this.isWhole) return { count, indexes, slots: keys };
     const { first, slots } = this;
     let kept = 0;
     for (let at = 0; at < count; at++) {
       const slot = keys[at] - first;
-      keys[kept] = slot;
+      keptSlots[kept] = slot;
       keptIndexes[kept] = indexes[at];
       kept += ((slot - slots) & ~slot) >>> 31;
     }
@@ -68,7 +84,7 @@ export class ListedGrouping implements Grouping {
   private readonly slotOfKey: Int32Array;
 
   constructor(
-    private readonly axes: Axis[],
+    readonly axes: Axis[],
     groups: number[][],
     other: boolean,
     stack: Stack,
@@ -82,13 +98,13 @@ export class ListedGrouping implements Grouping {
   }
 
   assign(block: Block, indexes: Int32Array, count: number, out: Entries): Entries {
-    const { slots: keys, indexes: keptIndexes } = out;
+    const { slots: keptSlots, indexes: keptIndexes } = out;
     const { slotOfKey } = this;
-    writeKeys(this.axes, block, indexes, count, keys);
+    const keys = keysOf(this.axes, block, indexes, count, keptSlots);
     let kept = 0;
     for (let at = 0; at < count; at++) {
       const slot = slotOfKey[keys[at]];
-      keys[kept] = slot;
+      keptSlots[kept] = slot;
       keptIndexes[kept] = indexes[at];
       kept += ~slot >>> 31;
     }

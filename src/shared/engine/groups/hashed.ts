@@ -34,7 +34,7 @@ export class HashedGrouping implements Grouping {
   private rest: number | undefined;
 
   constructor(
-    private readonly axes: Axis[],
+    readonly axes: Axis[],
     readonly slots: number,
     private readonly share: Share,
     stack: Stack,

@@ -1,10 +1,8 @@
-import type { Dataset } from "../../snapshot/dataset.ts";
 import type { Stack, Workspace } from "../workspace.ts";
 import {
-  type Block,
   type Entries,
   type Grouping,
-  type Matcher,
+  type Matchers,
   type Reader,
   type Scope,
   splitMatchers,
@@ -12,10 +10,8 @@ import {
 } from "./visit.ts";
 
 /** Visits by scope and then by grouping, so that each filter and each set of slots is worked out once for a block. */
-export interface ScopeWork {
+export interface ScopeWork extends Matchers {
   scope: Scope;
-  cellMatchers: Matcher[];
-  rowMatchers: Matcher[];
   visits: Visit[];
   groupings: { grouping: Grouping; readers: Reader[] }[];
 }
@@ -29,13 +25,6 @@ export function dimensionsOf(visits: Visit[]): string[] {
     ...scope.matchers.map((each) => each.dimension),
     ...grouping.dimensions,
   ]);
-}
-
-export async function loadCells(data: Dataset, columns: string[]): Promise<Block> {
-  const names = [...new Set(columns)];
-  const loaded = await Promise.all(names.map((name) => data.cellColumn(name)));
-  const byName = new Map(names.map((name, index) => [name, loaded[index]]));
-  return { ints: (name) => byName.get(name) as Int32Array, floats: (name) => byName.get(name) as Float64Array };
 }
 
 /** Shares out the free memory: first what each visit needs, then the rest evenly. Visits that don't fit wait. */

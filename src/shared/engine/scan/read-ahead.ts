@@ -4,8 +4,6 @@ import { chunkIn, rangeOf } from "../../snapshot/chunks.ts";
 import type { Dataset } from "../../snapshot/dataset.ts";
 import { type ByteRange, type OpenRead, openRead } from "../../snapshot/store.ts";
 
-/** The chunks of a table that takes no more of the cache stay there: asking for them would cost more than scanning them. */
-const KEPT_SHARE = 0.4;
 /** Of the segment that is being scanned and of the next ones. */
 const HELD_BYTES = 6 * 2 ** 20;
 /** Requests beyond those, whose bytes are left on the wire. A Worker has six connections, and one must stay free. */
@@ -21,27 +19,17 @@ interface Span {
   bytes?: Promise<Uint8Array>;
 }
 
-/** Yields the chunks of some columns for each of some segments, while the reads of the next ones are under way. */
-export function readSegments(data: Dataset, segments: number[], columns: number[]): AsyncGenerator<DataView[]> {
-  const { groups, bytes } = data.rowTable;
-  const wanted = segments.map((segment) => columns.map((column) => groups[segment].chunks[column]));
-  return bytes <= KEPT_SHARE * data.cacheBytes ? keptSegments(data, wanted) : passingSegments(data, wanted);
-}
-
-async function* keptSegments({ rowTable, chunks, cached }: Dataset, wanted: Chunk[][]): AsyncGenerator<DataView[]> {
-  const read = (chunk: Chunk): Promise<DataView> =>
-    cached(`rows/${chunk.offset}`, async () => ({ value: await chunks.read(rowTable, chunk), bytes: chunk.length }));
-  const reads = wanted.map((segment) => Promise.all(segment.map(read)));
-  const settled = Promise.allSettled(reads);
-  try {
-    yield* reads;
-  } finally {
-    // Other requests may be waiting for these reads, which would end with this one.
-    await settled;
+/** Yields each segment's chunks in turn. All are asked for at the start, in as few requests as may be. */
+export async function* readAtOnce({ rowTable, chunks, files }: Dataset, wanted: Chunk[][]): AsyncGenerator<DataView[]> {
+  const reads = wanted.map((segment) => metLater(Promise.all(segment.map((chunk) => chunks.read(rowTable, chunk)))));
+  for await (const views of reads) {
+    yield views;
+    for (const view of views) files.release(view);
   }
 }
 
-async function* passingSegments({ rowTable, files }: Dataset, wanted: Chunk[][]): AsyncGenerator<DataView[]> {
+/** The same, with the reads of only the next few segments under way. */
+export async function* readInTurn({ rowTable, files }: Dataset, wanted: Chunk[][]): AsyncGenerator<DataView[]> {
   const bySegment = wanted.map(spansOf);
   const ahead = bySegment.flat();
 

@@ -39,21 +39,31 @@ export interface Scope {
   matchers: Matcher[];
 }
 
+/** A dimension whose members are told apart, or with `buckets` only their periods. */
+export interface Bucketing {
+  dimension: string;
+  /** From the dimension's ids to buckets. */
+  buckets?: Int32Array;
+  /** Equal for equal buckets. */
+  grain?: string;
+}
+
 /** Gives each group a slot in the arrays of figures. */
 export interface Grouping {
   readonly slots: number;
+  readonly axes: Bucketing[];
   readonly dimensions: string[];
   /** It met more groups than it has slots, so what was read through it is of no use. */
   readonly overflowed: boolean;
   /** It leaves out all entries beyond this. */
   readonly window?: IdRange;
-  /** May leave entries out. The result is `out`, or shares its slots. */
+  /** `indexes` ascend. It may leave entries out, and may use the arrays of `out`. */
   assign(block: Block, indexes: Int32Array, count: number, out: Entries): Entries;
 }
 
+/** Rows come in runs if the grouping is by cells, or if the reader takes no entries. */
 export interface Reader {
   entries?(block: Block, entries: Entries): void;
-  /** Only for rows. */
   runs?(block: Block, runs: Runs): void;
   close?(): void;
 }
@@ -71,9 +81,18 @@ export interface Visit {
 }
 
 /** A scope's matchers, by the table that holds their dimension. */
-export function splitMatchers({ data, matchers }: Scope): { cellMatchers: Matcher[]; rowMatchers: Matcher[] } {
+export interface Matchers {
+  cellMatchers: Matcher[];
+  rowMatchers: Matcher[];
+}
+
+export function splitMatchers({ data, matchers }: Scope): Matchers {
   const cellMatchers = matchers.filter(({ dimension }) => data.inCells(dimension));
   return { cellMatchers, rowMatchers: matchers.filter((matcher) => !cellMatchers.includes(matcher)) };
+}
+
+export function groupsByCells(data: Dataset, { dimensions }: Grouping): boolean {
+  return dimensions.every((dimension) => data.inCells(dimension));
 }
 
 export function touchesRows({ data, matchers }: Scope, dimensions: string[]): boolean {

@@ -1,6 +1,6 @@
 import { free } from "../../free.ts";
 import type { Table, TableColumn } from "../../parquet/table.ts";
-import { CELL_ROWS, type Summary, summaryName } from "../manifest.ts";
+import { CELL_ROWS, type Summary, summariseRuns, summaryName } from "../summaries.ts";
 import type { Output } from "./output.ts";
 
 /** Builds the cell table, a segment at a time: a row for each run of equal cell dimensions. */
@@ -27,25 +27,8 @@ export class Cells {
 
   /** `values` has NaN for NULL. */
   addSummary(summary: Summary, name: string, values: Float64Array): void {
-    const { ends } = this;
     const out = this.column(summaryName(summary, name), "double", summary === "min" || summary === "max");
-    for (let cell = 0, row = 0; cell < ends.length; cell++) {
-      let count = 0;
-      let sum = 0;
-      let min = Number.POSITIVE_INFINITY;
-      let max = Number.NEGATIVE_INFINITY;
-      for (; row < ends[cell]; row++) {
-        const value = values[row];
-        if (value !== value) continue;
-        count++;
-        sum += value;
-        if (value < min) min = value;
-        if (value > max) max = value;
-      }
-      if (summary === "count") out[cell] = count;
-      else if (summary === "sum") out[cell] = sum;
-      else out[cell] = count === 0 ? Number.NaN : summary === "min" ? min : max;
-    }
+    summariseRuns(summary, values, this.ends, out as Float64Array);
   }
 
   async write(output: Output, pageRows: number): Promise<Table> {

@@ -3,7 +3,8 @@ import { KIND_OF } from "../../model/column-type.ts";
 import type { Extract, ExtractColumn } from "../../model/extract.ts";
 import type { Aggregate, ValueKind } from "../../model/view.ts";
 import { type Refusal, refusal } from "../../problems.ts";
-import type { DatasetManifest, StoredColumn, Summary } from "../manifest.ts";
+import type { DatasetManifest, StoredColumn } from "../manifest.ts";
+import type { Summary } from "../summaries.ts";
 
 interface FieldBase {
   name: string;

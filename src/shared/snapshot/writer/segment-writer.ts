@@ -135,7 +135,7 @@ export class SegmentWriter {
       const weight = LIMB_BASE ** limb;
       if (values !== sorted) for (let row = 0; row < rows; row++) values[row] += sorted[row] * weight;
     }
-    if (ordered) spread.add(values);
+    if (ordered || column.limbs.length === 1) spread.add(values);
     for (const summary of summaries) {
       // Without NULLs a column's count is the cell's.
       if (summary !== "sum" && (summary !== "count" || column.hasNull))

@@ -1,0 +1,62 @@
+export type Summary = "count" | "sum" | "min" | "max";
+
+/** The cell table's column with the number of rows in each cell. */
+export const CELL_ROWS = "count(*)";
+
+/** The cell table's column that summarises a column of the rows. */
+export function summaryName(summary: Summary, column: string): string {
+  return `${summary}(${column})`;
+}
+
+export function summaryOf(name: string): Summary {
+  return name.slice(0, name.indexOf("(")) as Summary;
+}
+
+/** How the summaries of parts make that of their whole. */
+export const COMBINED_BY: Record<Summary, Summary> = { count: "sum", sum: "sum", min: "min", max: "max" };
+
+/** The summary of no values. */
+export const OF_NOTHING: Record<Summary, number> = { count: 0, sum: 0, min: Number.NaN, max: Number.NaN };
+
+/** Takes the values from `start` up to `end` into a summary. */
+type Fold = (summary: number, values: Float64Array, start: number, end: number) => number;
+
+// NULL is NaN, and loops test for it with `value === value`: in workerd `Number.isNaN` doubles their time.
+export const FOLDS: Record<Summary, Fold> = {
+  count(count, values, start, end): number {
+    for (let at = start; at < end; at++) {
+      const value = values[at];
+      if (value === value) count++;
+    }
+    return count;
+  },
+  sum(before, values, start, end): number {
+    let sum = 0;
+    for (let at = start; at < end; at++) {
+      const value = values[at];
+      if (value === value) sum += value;
+    }
+    return before + sum;
+  },
+  // No comparison with NaN holds, so the first value replaces it.
+  min(min, values, start, end): number {
+    for (let at = start; at < end; at++) {
+      const value = values[at];
+      if (!(min <= value) && value === value) min = value;
+    }
+    return min;
+  },
+  max(max, values, start, end): number {
+    for (let at = start; at < end; at++) {
+      const value = values[at];
+      if (!(max >= value) && value === value) max = value;
+    }
+    return max;
+  },
+};
+
+/** Summarises each run of values. The first starts at 0, and each other where the one before ends. */
+export function summariseRuns(summary: Summary, values: Float64Array, ends: Int32Array, out: Float64Array): void {
+  const [fold, empty] = [FOLDS[summary], OF_NOTHING[summary]];
+  for (let run = 0, start = 0; run < ends.length; start = ends[run++]) out[run] = fold(empty, values, start, ends[run]);
+}
