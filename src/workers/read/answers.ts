@@ -63,12 +63,17 @@ async function findOutsideIsolate(visit: Visit, question: Question, key: string)
 
   const needs = ahead(visit, Promise.all([viewOf(visit), dataOf(visit, snapshot)]));
   const edgeKey = `answers/${FORMAT}/${tag}`;
-  const cached = visit.reads.missedOpening ? undefined : await visit.edge.get(edgeKey);
+  const { reads, isolate } = visit;
+  const cached = reads.missedOpening || isolate.resident.has(snapshot.id) ? undefined : await visit.edge.get(edgeKey);
   if (cached) return { answer: { body: cached, tag }, source: "edge" };
 
   const [view, data] = await needs;
-  const body = bodyOf(visit, question, await answer(view, data, visit.grant, query, visit.isolate.scans));
-  await visit.edge.put(edgeKey, body);
+  const body = bodyOf(visit, question, await answer(view, data, visit.grant, query, isolate.scans));
+  if (reads.r2.requests + reads.edge.requests === 0) isolate.resident.set(snapshot.id, true);
+  else {
+    isolate.resident.delete(snapshot.id);
+    await visit.edge.put(edgeKey, body);
+  }
   return { answer: { body, tag }, source: "engine" };
 }
 

@@ -30,6 +30,8 @@ export class Isolate {
   readonly queries = new HeldQueries();
   readonly downloads = new Downloads();
   readonly snapshots = new SnapshotCache();
+  /** The snapshots whose last answer took no read. Working out another costs about as much as asking the edge cache. */
+  readonly resident = new LRUCache<string, true>({ max: 256 });
   readonly flights = new Flights<{ answer: Answer; source: AnswerSource }>();
   readonly pointers = new PointerCache();
   readonly views = new LRUCache<string, View>({ maxSize: 2 * MIB });
