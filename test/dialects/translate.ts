@@ -138,6 +138,16 @@ function write(dialect: DialectName, given: Node[], isSubquery = false): string 
   return texts.join(" ");
 }
 
+/** The ways of joining an array's elements that PostgreSQL spells otherwise. */
+const ARRAY_JOINS: Partial<Record<DialectName, [RegExp, string][]>> = {
+  bigquery: [[/(unnest \([^()]*\)) (?:as )?(\w+) with offset as (\w+)/gi, "$1 with ordinality as $2 ($2, $3)"]],
+  redshift: [
+    [/, (\w+ \. \w+) (?:as )?(\w+) at (\w+)/gi, ", unnest($1) with ordinality as $2 ($2, $3)"],
+    [/, (\w+ \. (?:pieces|sizes)) as (\w+)/gi, ", unnest($1) as $2"],
+  ],
+  databricks: [[/lateral view (\S+\([^()]*\)) (\S+) as ([\w"]+(?: , [\w"]+)?)/gi, "cross join lateral $1 as $2 ($3)"]],
+};
+
 export function translate(dialect: DialectName, sql: string): string {
   if (dialect === "postgres") return sql;
   const { lexicon, rejects } = VENDORS[dialect];
@@ -147,5 +157,6 @@ export function translate(dialect: DialectName, sql: string): string {
     const found = pattern.exec(words);
     if (found) throw new Error(`Syntax error: ${dialect} has no "${found[0]}"`);
   }
-  return write(dialect, nested(tokens));
+  const written = write(dialect, nested(tokens));
+  return (ARRAY_JOINS[dialect] ?? []).reduce((text, [theirs, ours]) => text.replace(theirs, ours), written);
 }

@@ -13,8 +13,15 @@ create or replace function snowflake.to_char(moment timestamp, format text) retu
 create or replace function snowflake.to_char(number float8, format text) returns text
   language sql stable as $$
     select upper(trim(to_char(number, case format when 'TME' then '9.9999999999999999EEEE' end))) $$;
+create or replace function snowflake.split_to_table(list text, mark text) returns table (seq int, index bigint, value text)
+  language sql immutable as $$ select 1, n, piece from unnest(string_to_array(list, mark)) with ordinality t (piece, n) $$;
+create or replace function snowflake.flatten(input int[])
+  returns table (seq int, key text, path text, index bigint, value int, this int[])
+  language sql immutable as $$ select 1, null, '[' || n - 1 || ']', n - 1, item, input from unnest(input) with ordinality t (item, n) $$;
 
 create schema if not exists databricks;
+create or replace function databricks.posexplode(items int[]) returns table (pos bigint, col int)
+  language sql immutable as $$ select n - 1, item from unnest(items) with ordinality t (item, n) $$;
 create or replace function databricks.convert_timezone(source text, target text, moment timestamp) returns timestamp
   language sql immutable as $$ select moment at time zone source at time zone target $$;
 create or replace function databricks.unix_micros(instant timestamptz) returns bigint
@@ -34,3 +41,5 @@ create or replace function sqlserver.try_cast(written text, kind anyelement) ret
   language plpgsql stable as $$ begin kind := written; return kind; exception when others then return null; end $$;
 create or replace function sqlserver.is_bit(flag boolean, number int) returns boolean
   language sql immutable as $$ select cast(flag as int) = number $$;
+create or replace function sqlserver.string_split(list text, mark text) returns table (value text)
+  language sql immutable as $$ select unnest(string_to_array(list, mark)) $$;

@@ -33,6 +33,8 @@ const collating =
 const hash = (...values) => `hashtextextended(cast(row(${values}) as text), 0)`;
 const parseJson = (text) => `cast(${text} as jsonb)`;
 const printJson = (value) => `cast(to_json(${value}) as text)`;
+const split = (text, mark) => `(string_to_array(${text}, ${mark}))`;
+const listagg = (text, mark) => `string_agg(${text}, ${mark})`;
 const approximate = (value) => `count(distinct ${value})`;
 
 /**
@@ -72,6 +74,9 @@ export const VENDORS = {
       parse_json: parseJson,
       to_json_string: printJson,
       farm_fingerprint: hash,
+      split,
+      safe_offset: (index) => `${index} + 1`,
+      any_value: (value) => `(array_agg(${value}))[1]`,
       approx_count_distinct: approximate,
       countif: (condition) => `count(*) filter (where ${condition})`,
     },
@@ -96,11 +101,13 @@ export const VENDORS = {
       timestamp_tz: "timestamptz",
       timestamp_ltz: "timestamptz",
     },
-    defined: ["convert_timezone", "to_char"],
+    defined: ["convert_timezone", "to_char", "split_to_table", "flatten"],
     calls: {
       collate: collating("''", "'utf8'"),
       regexp_like: (text, pattern) => `(${text} ~ ('^(' || ${pattern} || ')$'))`,
       hash,
+      listagg,
+      hex_encode: (text) => `encode(convert_to(${text}, 'UTF8'), 'hex')`,
       parse_json: parseJson,
       to_json: printJson,
       approx_count_distinct: approximate,
@@ -127,7 +134,13 @@ export const VENDORS = {
       timestamptz: "timestamptz",
     },
     defined: [],
-    calls: { collate: collating("'case_sensitive'"), json_parse: parseJson, json_serialize: printJson },
+    calls: {
+      collate: collating("'case_sensitive'"),
+      json_parse: parseJson,
+      json_serialize: printJson,
+      listagg,
+      split_to_array: split,
+    },
   },
   databricks: {
     lexicon: DATABRICKS_LEXICON,
@@ -143,13 +156,17 @@ export const VENDORS = {
       timestamp_ntz: "timestamp",
       timestamp: "timestamptz",
     },
-    defined: ["convert_timezone", "make_dt_interval", "unix_micros"],
+    defined: ["convert_timezone", "make_dt_interval", "unix_micros", "posexplode"],
     calls: {
       collate: collating("'UTF8_BINARY'"),
       regexp_like: (text, pattern) => `(${text} ~ ${pattern})`,
       struct: (...values) => `row(${values})`,
       array: (...values) => `array[${values}]`,
       xxhash64: hash,
+      split,
+      explode: (array) => `unnest(${array})`,
+      collect_list: (value) => `array_agg(${value})`,
+      array_join: (array, mark) => `array_to_string(${array}, ${mark})`,
       approx_count_distinct: approximate,
     },
   },
@@ -177,8 +194,9 @@ export const VENDORS = {
       datetime2: "timestamp",
       datetimeoffset: "timestamptz",
     },
-    defined: ["switchoffset"],
+    defined: ["switchoffset", "string_split"],
     calls: {
+      json_value: (text, path) => `(jsonb_path_query_first(cast(${text} as jsonb), ${path}) #>> '{}')`,
       count_big: (value) => `count(${value})`,
       stdev: (value) => `stddev_samp(${value})`,
       var: (value) => `var_samp(${value})`,

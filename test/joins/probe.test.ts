@@ -34,14 +34,13 @@ test("one row source has no obligation", async () => {
   expect(await plan(source, "select amount v from orders union all select paid from payments")).toBeUndefined();
 });
 
-test("a shared lookup is open with a check to run, and one on the row's key has no obligation", async () => {
+test("a shared lookup is tested as a join, and one on the row's key has no obligation", async () => {
   const lookup = (key: string) =>
     `select (select sum(seconds) from visits where customer_id = o.${key}) v from orders o`;
   expect(await plan(source, lookup("id"))).toBeUndefined();
   expect((await settle(source, lookup("customer_id"))).obligation).toMatchObject({
-    status: "open",
     constructs: ["correlated subquery"],
-    message: expect.stringMatching(/select sum\(seconds\).*equals_sql/),
+    message: expect.stringMatching(/visits.*correlated subquery.*factor of 1\.5/),
   });
 });
 

@@ -121,3 +121,110 @@ test.each(DIALECT_NAMES)(
     expect(fanOuts).toBeLessThan((rounds * 5) / 6);
   },
 );
+
+const total = (rows) => rows.reduce((sum, { n }) => sum + n, 0);
+const groupsOf = (rows, keyOf) => [...new Set(rows.map(keyOf))].map((key) => rows.filter((row) => keyOf(row) === key));
+
+/**
+ * Statements that drop or look up some of a join's rows. Each is given the join's `rows` as `{ source, k, j, n }`, where
+ * `source` is the row that `n` comes from, and says which of them its result adds up.
+ */
+const CHOOSERS = {
+  having: ({ k, n, from, rows, bound }) => ({
+    sql: `select sum(${n}) v ${from} group by ${k} having count(*) <= ${bound}`,
+    read: groupsOf(rows, ({ k }) => k).flatMap((group) => (group.length <= bound ? group : [])),
+  }),
+  "a condition above two sums": ({ k, j, n, from, rows, bound }) => ({
+    sql: `with x as (select ${k} k, ${j} j, sum(${n}) s ${from} group by ${k}, ${j}),
+      y as (select k, sum(s) v from x where j is null or j <> 2 group by k) select v from y where v <= ${2 * bound}`,
+    read: groupsOf(
+      rows.filter(({ j }) => j !== 2),
+      ({ k }) => k,
+    ).flatMap((group) => (total(group) <= 2 * bound ? group : [])),
+  }),
+  "a correlated sum": ({ k, n, from, rows, outer }) => ({
+    sql: `select (select sum(${n}) ${from} ${from.includes(" where ") ? "and" : "where"} ${k} = o.a) v from ${outer.name} o where o.b < 3`,
+    read: outer.rows.flatMap(({ a, b }) => (a && b && b < 3 ? rows.filter(({ k }) => k === a) : [])),
+  }),
+  "a correlated sum over a range": ({ k, j, n, from, rows, outer }) => ({
+    sql: `with x as (select ${k} k, ${j} j, ${n} n ${from})
+      select (select sum(x.n) from x where x.k = o.a and x.j >= o.b) v from ${outer.name} o`,
+    read: outer.rows.flatMap(({ a, b }) => (a && b ? rows.filter(({ k, j }) => k === a && j >= b) : [])),
+  }),
+};
+
+test.each(DIALECT_NAMES)("%s: only the rows of a sum that reach the result count", async (dialect) => {
+  const rounds = Number(process.env.RUNS ?? (dialect === "postgres" ? 120 : 16));
+  const die = dice(20270103 + DIALECT_NAMES.indexOf(dialect));
+  const tables = await createTables(die);
+  const source = await openAs(dialect, database.url);
+  const seen = new Set();
+  try {
+    for (let round = 0; round < rounds; round++) {
+      const join = randomJoin(die, tables);
+      const [n, k, j] = [0, 1, 2].map(() => die.below(join.width));
+      const outer = die.below(TABLES);
+      const { sql, read: reached } = Object.values(CHOOSERS)[round % Object.keys(CHOOSERS).length]({
+        k: `r${k}.a`,
+        j: `r${j}.b`,
+        n: `r${n}.n`,
+        from: join.sql,
+        rows: join.rows.map((row) => ({
+          source: row[n],
+          k: row[k]?.a ?? null,
+          j: row[j]?.b ?? null,
+          n: row[n]?.n ?? null,
+        })),
+        bound: 1 + die.below(4),
+        outer: { name: `t${outer}`, rows: tables[outer] },
+      });
+      const read = reached.filter(({ n }) => n !== null);
+      const [[sum]] = await readRows(source, `select coalesce(sum(v), 0) from (${sql}) z`, LIMITS, 1);
+      expect(Number(sum), sql).toBe(total(read));
+
+      const originals = new Set(read.map(({ source }) => source)).size;
+      const verdict = verdictOf(await settle(source, sql, [measure("sum", { column: vendorName(dialect, "v") })]));
+      expect(verdict, sql).toBe(originals < read.length ? Number((read.length / originals).toFixed(2)) : "verified");
+      seen.add(verdict === "verified");
+    }
+  } finally {
+    await source.close();
+  }
+  expect(seen.size).toBe(2);
+});
+
+/** A statement that keeps some of the rows of `x`, and a test for the same ones. */
+const KEEPERS = [
+  (m) => [`select id, v from x except select id, v from x where id % 3 = ${m}`, ({ id }) => id % 3 !== m],
+  (m) => [`select id, v from x intersect select id, v from x where id % 3 <> ${m}`, ({ id }) => id % 3 !== m],
+  (m) => [`select distinct id, v from x order by id limit ${m + 2}`, ({ id }) => id <= m + 2],
+  (m) => [
+    `select id, v from x union select id, v from x where id < 0 order by id limit ${m + 2}`,
+    ({ id }) => id <= m + 2,
+  ],
+];
+
+test.each(["postgres", "snowflake", "redshift"])(
+  "%s: so do only those that a set operation or a limit keeps",
+  async (dialect) => {
+    const die = dice(20270104 + dialect.length);
+    const owners = Array.from({ length: 40 }, (_, round) =>
+      Array.from({ length: 5 }, (_, at) => ({ round, id: at + 1, owner: 1 + die.below(6) })),
+    ).flat();
+    await database.sql.unsafe(`drop table if exists owners, parts; create table owners as select generate_series(1, 6) id, 5 n;
+    create table parts (round int, id int, owner int); insert into parts values ${owners.map((row) => `(${Object.values(row)})`)}`);
+    const source = await openAs(dialect, database.url);
+    try {
+      for (let round = 0; round < (dialect === "postgres" ? 40 : 12); round++) {
+        const [rest, keeps] = KEEPERS[round % KEEPERS.length](die.below(3));
+        const sql = `with x as (select p.id, o.n v from owners o join parts p on p.owner = o.id and p.round = ${round}) ${rest}`;
+        const read = owners.filter((row) => row.round === round && keeps(row));
+        const originals = new Set(read.map(({ owner }) => owner)).size;
+        const verdict = verdictOf(await settle(source, sql, [measure("sum", { column: vendorName(dialect, "v") })]));
+        expect(verdict, sql).toBe(originals < read.length ? Number((read.length / originals).toFixed(2)) : "verified");
+      }
+    } finally {
+      await source.close();
+    }
+  },
+);

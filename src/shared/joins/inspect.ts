@@ -11,12 +11,17 @@ import {
   type Query,
   queriesOf,
   type Select,
-  type Subquery,
 } from "../lineage/tree.ts";
 import { Unprobeable } from "./route.ts";
 import type { Term } from "./terms.ts";
 
 const CHOOSES_ONE = new Set(["min", "max", "bool_and", "bool_or", "every", "any_value"]);
+
+interface Scalar {
+  query: Query;
+  /** It stands outside any aggregate of a grouped select. */
+  perGroup: boolean;
+}
 
 /** What a value is made of. */
 export interface Ingredients {
@@ -26,7 +31,9 @@ export interface Ingredients {
   distinctAggregates: Call[];
   /** Windowed aggregates and set-returning functions, which read the rows of FROM without grouping them. */
   overRows: Call[];
-  subqueries: Subquery[];
+  /** Scalar ones: those that give the outer row a value of its own, and those that are tested as joins. */
+  subqueries: Scalar[];
+  lookups: Scalar[];
   hasCase: boolean;
   /** They hold where the term that is followed adds something. */
   conditions: string[];
@@ -57,6 +64,7 @@ export class Inspector {
 
   constructor(
     private readonly statement: TracedStatement,
+    readonly lookups: ReadonlySet<Expression>,
     private readonly term: Term = new Map(),
   ) {}
 
@@ -81,23 +89,32 @@ export class Inspector {
     return columns;
   }
 
-  /** Whether a select reads outer columns only as `own = outer` in WHERE, so two runs get the same rows or none in common. */
-  isMatchedByEquality(select: Select): boolean {
+  /**
+   * The own columns of a select that picks its rows by outer ones only as `own = outer` in WHERE, so that two runs get the
+   * same rows or none in common. Undefined for any other.
+   */
+  matchedColumnsOf(select: Select): ColumnSource[] | undefined {
     const isOwn = ({ relation }: ColumnSource): boolean => relation.select === select;
-    const matched = conjunctsOf(select.where).flatMap((condition) => {
-      if (condition.kind !== "operation" || condition.operator !== "=") return [];
-      const sides = condition.args.map((side) => this.sourcesIn(side));
-      const outer = sides.find((side) => !side.some(isOwn));
-      return outer && sides.some((side) => side.length > 0 && side.every(isOwn)) ? outer : [];
-    });
-    return matched.length === this.outerColumnsOf(select).length;
+    const own: ColumnSource[] = [];
+    let matched = 0;
+    for (const condition of conjunctsOf(select.where)) {
+      const all = this.sourcesIn(condition);
+      const isEquality = condition.kind === "operation" && condition.operator === "=";
+      const sides = isEquality ? condition.args.map((side) => this.sourcesIn(side)) : [];
+      const outer = sides.find((side) => side.length > 0 && !side.some(isOwn));
+      const inner = sides.find((side) => side.length > 0 && side.every(isOwn));
+      if (outer && inner) own.push(...inner);
+      // A condition on the outer row alone keeps all of a run's rows or none.
+      matched += outer && inner ? outer.length : all.some(isOwn) ? 0 : all.length;
+    }
+    return matched === this.outerColumnsOf(select).length ? own : undefined;
   }
 
   /** What a CASE or a FILTER tests counts only where nothing else does, as in `case when paid then 1 else 0 end`. */
   ingredientsOf(expressions: Expression[], grouped: boolean, filter?: Expression): Ingredients {
     const found = this.gather(expressions, grouped, false);
-    const isConstant = [found.columns, found.aggregates, found.distinctAggregates].every(({ length }) => length === 0);
-    if (!isConstant) return found;
+    const { columns, aggregates, distinctAggregates, lookups } = found;
+    if ([columns, aggregates, distinctAggregates, lookups].some(({ length }) => length > 0)) return found;
     return { ...this.gather(filter ? [...expressions, filter] : expressions, grouped, true), countsRows: true };
   }
 
@@ -116,11 +133,12 @@ export class Inspector {
       distinctAggregates: [],
       overRows: [],
       subqueries: [],
+      lookups: [],
       hasCase: false,
       conditions: [],
       countsRows: false,
     };
-    const visit = (part: Expression): void => {
+    const visit = (part: Expression, perGroup: boolean): void => {
       let children = childrenOf(part);
       const choice = this.term.get(part);
       if (choice) {
@@ -134,18 +152,20 @@ export class Inspector {
       } else if (part.kind === "case") {
         found.hasCase = true;
         if (!withConditions) children = part.results;
+      } else if (part.kind === "subquery" && this.lookups.has(part)) {
+        found.lookups.push({ query: part.query, perGroup });
       } else if (part.kind === "subquery") {
         found.columns.push(...this.outerColumnsOf(part.query));
-        if (part.form === "scalar") found.subqueries.push(part);
+        if (part.form === "scalar") found.subqueries.push({ query: part.query, perGroup });
       } else if (part.kind === "call") {
         children = part.args;
         const adds = this.isAggregate(part) && !CHOOSES_ONE.has(part.name);
         if (adds && !part.over) return void (part.distinct ? found.distinctAggregates : found.aggregates).push(part);
         if ((adds && !grouped) || isSetReturning(part)) found.overRows.push(part);
       }
-      for (const child of children) visit(child);
+      for (const child of children) visit(child, perGroup && !isAggregate(part, this.statement.catalog));
     };
-    for (const expression of expressions) visit(expression);
+    for (const expression of expressions) visit(expression, grouped);
     return found;
   }
 }

@@ -15,8 +15,9 @@ interface Step {
   select?: Select;
 }
 
-/** A subquery behind a result column whose value several rows may share, where that would change the figure. */
-export function sharedLookup(statement: TracedStatement, column: number, matters: boolean): Subquery | undefined {
+/** The subqueries behind a result column whose value several rows may share, where that would change the figure. */
+export function sharedLookups(statement: TracedStatement, column: number, matters: boolean): Subquery[] {
+  const shared: Subquery[] = [];
   const { scope, catalog, tree } = statement;
   const stepsInto = (query: Query, index: number, matters: boolean): Step[] => {
     if (query.kind === "set") return query.branches.flatMap((branch) => stepsInto(branch, index, matters));
@@ -31,7 +32,7 @@ export function sharedLookup(statement: TracedStatement, column: number, matters
     seen[Number(matters)].add(value);
     if (value.kind === "subquery") {
       if (value.form === "test") continue;
-      if (matters && mayBeShared(value.query, select, statement)) return value;
+      if (matters && mayBeShared(value.query, select, statement)) shared.push(value);
       steps.push(...stepsInto(value.query, 0, matters));
     } else if (value.kind === "column") {
       for (const { relation, index } of scope.sourcesOf(value)) {
@@ -48,7 +49,7 @@ export function sharedLookup(statement: TracedStatement, column: number, matters
       steps.push(...operands.map((operand) => ({ value: operand, matters: matters && !isOwn, select })));
     }
   }
-  return undefined;
+  return shared;
 }
 
 function readsOwnRow(value: Expression, scope: Scope): boolean {

@@ -1,12 +1,11 @@
 import type { StatementFacts, TracedStatement } from "../lineage/facts.ts";
-import { excerpt } from "../lineage/facts.ts";
 import { isSetReturning } from "../lineage/functions.ts";
-import { fromItemsOf, type Query, queriesOf } from "../lineage/tree.ts";
-import type { Doubt, JoinPlan } from "../model/join-plan.ts";
+import { fromItemsOf, type Query, queriesOf, type Subquery } from "../lineage/tree.ts";
+import type { JoinPlan } from "../model/join-plan.ts";
 import type { Aggregate } from "../model/view.ts";
 import type { Dialect } from "../sources/dialect.ts";
 import { selectedCallsOf } from "./inspect.ts";
-import { sharedLookup } from "./lookups.ts";
+import { sharedLookups } from "./lookups.ts";
 import { QuestionWriter, UNMOVED_BY_REPEATS } from "./questions.ts";
 import { Unprobeable } from "./route.ts";
 
@@ -30,28 +29,28 @@ function constructsOf(query: Query): string[] {
   return found;
 }
 
-function lookupDoubts(statement: TracedStatement, measures: JoinMeasure[]): Doubt[] {
-  return measures.flatMap(({ key, agg, column }) => {
-    const index = statement.columns.findIndex(({ name }) => name === column);
-    const matters = agg !== "count" && !UNMOVED_BY_REPEATS.includes(agg);
-    const lookup = index < 0 ? undefined : sharedLookup(statement, index, matters);
-    if (!lookup) return [];
-    const reason =
-      `${excerpt(statement, lookup.span)} is not matched on a key of the outer row, so a value counts once for each ` +
-      "row that looks it up (write it as a join, and Islet tests it)";
-    return { measure: key, reason };
-  });
+function lookupsOf(statement: TracedStatement, { agg, column }: JoinMeasure): Subquery[] {
+  const index = statement.columns.findIndex(({ name }) => name === column);
+  return index < 0 ? [] : sharedLookups(statement, index, agg !== "count" && !UNMOVED_BY_REPEATS.includes(agg));
 }
 
 function planTraced(plan: JoinPlan, statement: TracedStatement, measures: JoinMeasure[], dialect: Dialect): JoinPlan {
   const writer = new QuestionWriter(statement, dialect);
-  for (const { key, agg, column } of measures) {
+  const ask = ({ key, agg, column }: JoinMeasure, lookups: Subquery[]): boolean => {
     try {
-      for (const question of writer.questionsFor(agg, column)) plan.questions.push({ measure: key, ...question });
+      for (const question of writer.questionsFor(agg, column, lookups))
+        plan.questions.push({ measure: key, ...question });
+      return true;
     } catch (error) {
       if (!(error instanceof Unprobeable)) throw error;
       plan.doubts.push({ measure: key, reason: error.message });
+      return false;
     }
+  };
+  for (const measure of measures) {
+    const lookups = lookupsOf(statement, measure);
+    // The joins around a lookup that can't be tested still can be.
+    if (!ask(measure, lookups) && lookups.length > 0) ask(measure, []);
   }
   const calls = queriesOf(statement.tree)
     .flatMap(selectedCallsOf)
@@ -84,8 +83,7 @@ export function planJoins(
   const constructs = [...new Set(queriesOf(statement.tree).flatMap(constructsOf))];
   // Sorted, so that reordering measures leaves the plan as it is.
   const tested = measures.filter(({ allowsFanOut }) => !allowsFanOut).sort((a, b) => (a.key < b.key ? -1 : 1));
-  const doubts = lookupDoubts(statement, tested);
-  if (doubts.length > 0) constructs.push("correlated subquery");
+  if (tested.some((measure) => lookupsOf(statement, measure).length > 0)) constructs.push("correlated subquery");
   if (constructs.length === 0) return undefined;
-  return planTraced({ ...plan, constructs, doubts }, statement, tested, dialect);
+  return planTraced({ ...plan, constructs }, statement, tested, dialect);
 }

@@ -5,8 +5,6 @@ import { fanOutMessage, openMessage, verifiedMessage } from "./messages.ts";
 import type { Obligation } from "./obligation.ts";
 import { RepeatCounter, type Repeats } from "./repeats.ts";
 
-const LATER = "a condition on their groups";
-
 async function repeatsFor({ probes }: Question, counter: RepeatCounter): Promise<Repeats | undefined> {
   let repeats: Repeats | undefined;
   for (const probe of probes) {
@@ -14,17 +12,6 @@ async function repeatsFor({ probes }: Question, counter: RepeatCounter): Promise
     if (!repeats.found) return undefined;
   }
   return repeats;
-}
-
-/** If more rows reach the result than there are different ones, some of the repeats do. */
-async function surelyReach(
-  { rows, originals }: Repeats,
-  { reach }: Question,
-  counter: RepeatCounter,
-): Promise<boolean> {
-  if (!reach) return true;
-  const weights = await counter.weigh(reach);
-  return weights.length === 1 ? weights[0] > originals : Math.max(...weights) >= rows;
 }
 
 function whyFailed(error: unknown): string {
@@ -55,16 +42,8 @@ export async function settleJoins(
     try {
       const repeats = await repeatsFor(question, counter);
       if (!repeats) continue;
-      const blindTo = question.blindTo ?? ((await surelyReach(repeats, question, counter)) ? undefined : LATER);
-      if (blindTo) {
-        doubts.push({
-          measure,
-          reason: `a join repeats rows, and the probe can't see whether ${blindTo} removes them`,
-        });
-      } else {
-        const path = `/datasets/${dataset}/measures/${measure}`;
-        fanOuts.set(measure, { code: "fan_out", path, message: fanOutMessage(question, repeats) });
-      }
+      const path = `/datasets/${dataset}/measures/${measure}`;
+      fanOuts.set(measure, { code: "fan_out", path, message: fanOutMessage(question, repeats) });
     } catch (error) {
       doubts.push({ measure, reason: whyFailed(error) });
     }

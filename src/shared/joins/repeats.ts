@@ -42,11 +42,6 @@ function countingSql({ sql, tags }: TaggedStatement, where: string | undefined, 
       from (select ${each.join(", ")} from ${rows}) as islet_each) as islet_counts`;
 }
 
-function weighingSql({ sql, tags }: TaggedStatement): string {
-  const sums = tagColumns(tags).map((tag) => `sum(${tag})`);
-  return `select ${sums.join(", ")} from (${sql}) as islet_rows`;
-}
-
 /** Runs probes within one time limit, and each only once. */
 export class RepeatCounter {
   private readonly deadline: number;
@@ -62,15 +57,11 @@ export class RepeatCounter {
 
   /** Rejects with a Refusal if the source can't tell. */
   async count(probe: Probe): Promise<Repeats> {
-    const [rows, originals, repeated] = await this.ask(probe, (statement) =>
-      countingSql(statement, probe.where, this.source.dialect),
-    );
+    const key = JSON.stringify(probe);
+    const answer = this.answers.get(key) ?? this.run(probe);
+    this.answers.set(key, answer);
+    const [rows, originals, repeated] = await answer;
     return { rows, originals, found: repeated > 0 };
-  }
-
-  /** The sum of each tag, for a probe whose tags are numbers of rows. */
-  weigh(probe: Probe): Promise<number[]> {
-    return this.ask(probe, weighingSql);
   }
 
   /** Those of some functions that return several rows. */
@@ -79,17 +70,10 @@ export class RepeatCounter {
     return sql ? (await readRows(this.source, sql, this.timeLeft(), names.length)).map(([name]) => String(name)) : [];
   }
 
-  private ask(probe: Probe, write: (statement: TaggedStatement) => string): Promise<number[]> {
-    const key = JSON.stringify(probe);
-    const answer = this.answers.get(key) ?? this.run(probe, write);
-    this.answers.set(key, answer);
-    return answer;
-  }
-
-  private async run({ statements }: Probe, write: (statement: TaggedStatement) => string): Promise<number[]> {
+  private async run({ statements, where }: Probe): Promise<number[]> {
     let failure: unknown;
     for (const statement of statements.map((index) => this.statements[index])) {
-      const sql = write(statement);
+      const sql = countingSql(statement, where, this.source.dialect);
       try {
         // A failure to describe leaves a transaction usable, which a failure to read does not.
         if (this.source.dialect.transactional) await this.source.describe(sql, this.timeLeft());

@@ -1,7 +1,7 @@
-import type { TracedStatement } from "../lineage/facts.ts";
+import { excerpt, type TracedStatement } from "../lineage/facts.ts";
 import { isSetReturning } from "../lineage/functions.ts";
 import type { Relation } from "../lineage/scope.ts";
-import { isGrouped } from "../lineage/structure.ts";
+import { isGrouped, outputsAt } from "../lineage/structure.ts";
 import {
   type Call,
   type Expression,
@@ -20,6 +20,7 @@ const MAX_WIDTH = 16;
 const MAX_AGGREGATES = 200;
 /** In place of a column: the rows of the first table, which is what a count reads. */
 export const FIRST_TABLE = -1;
+export const CORRELATED = "a correlated subquery";
 
 /** Follows result columns down to the tables that they come from. */
 export class RouteFinder {
@@ -28,9 +29,10 @@ export class RouteFinder {
 
   constructor(
     private readonly statement: TracedStatement,
+    lookups: ReadonlySet<Expression>,
     term?: Term,
   ) {
-    this.inspector = new Inspector(statement, term);
+    this.inspector = new Inspector(statement, lookups, term);
   }
 
   /** For a value made of these columns of a query.  */
@@ -58,24 +60,26 @@ export class RouteFinder {
   }
 
   private throughSet(set: SetOperation, columns: number[]): Routes {
-    const isUnion = set.operator === "union";
-    const branches = isUnion ? set.branches : set.branches.slice(0, 1);
-    const omitted = isUnion ? (set.limited && !set.all ? "LIMIT" : undefined) : set.operator.toUpperCase();
+    // The other branches of an EXCEPT or an INTERSECT only choose among the rows of the first.
+    const branches = set.operator === "union" ? set.branches : set.branches.slice(0, 1);
+    return this.sideBySide(
+      set,
+      branches.map((branch) => this.routesOf(branch, columns)),
+    );
+  }
+
+  private sideBySide(set: SetOperation, inner: Routes[]): Routes {
     const joined = (routes: Route[]): Route => ({
       ...blankRoute(set),
       ...inherited(routes),
-      ...(omitted && { blindTo: omitted }),
-      branches: routes,
+      branches: set.branches.map((branch) => routes.find(({ query }) => query === branch) ?? blankRoute(branch)),
       width: Math.max(...routes.map(({ width }) => width)),
       outer: routes.flatMap(({ outer }) => outer),
       restarts: routes.some(({ restarts }) => restarts),
     });
-    const inner = branches.map((branch) => this.routesOf(branch, columns));
-    const alone = (route: Route): Route =>
-      joined(branches.map((query) => (query === route.query ? route : blankRoute(query))));
     return {
       value: joined(inner.map(({ value }) => value)),
-      aggregates: inner.flatMap(({ aggregates }) => lifted(aggregates, alone)),
+      aggregates: inner.flatMap(({ aggregates }) => lifted(aggregates, (route) => joined([route]))),
     };
   }
 
@@ -83,24 +87,34 @@ export class RouteFinder {
     const { inspector } = this;
     const outputs = this.statement.scope.outputsOf(select);
     const values = columns.flatMap((column) => outputs[column]?.value ?? []);
-    const made = inspector.ingredientsOf(values, isGrouped(select, this.statement));
+    const grouped = isGrouped(select, this.statement);
+    const made = inspector.ingredientsOf(values, grouped);
     made.countsRows ||= columns.includes(FIRST_TABLE);
     const calls = [...made.aggregates, ...made.distinctAggregates];
     const correlated = inspector.outerColumnsOf(select).length > 0;
 
-    const plain = calls.length > 0 && made.columns.length === 0 ? undefined : this.throughFrom(select, made);
-    const aggregates = [...(plain?.aggregates ?? [])];
+    const isAllAggregates = calls.length > 0 && made.columns.length === 0 && made.lookups.length === 0;
+    const plain = isAllAggregates ? undefined : this.throughFrom(select, made);
+    const aggregates = (plain?.aggregates ?? []).map((inner) => (grouped ? this.pastGroups(inner, select) : inner));
     for (const call of [...calls, ...made.overRows]) {
       const { value: input, aggregates: deeper } = this.inputOf(select, call);
-      const gathering = (route: Route): Route => (made.aggregates.includes(call) ? { ...route, gathers: call } : route);
-      // Another run of a correlated query may read the same rows again, with no join inside it.
-      const mayRepeat = input.joins.length > 0 || (correlated && !input.restarts);
-      const canGoOn = made.aggregates.includes(call) && !hasGroupingSets(select) && !input.restarts;
-      if (mayRepeat && !call.distinct) {
-        aggregates.push({ select, call, input, onward: canGoOn ? gathering(input) : undefined });
+      const adds = made.aggregates.includes(call);
+      // Runs that are matched by equality read the same rows or none in common, and one row stands for each run's.
+      const mayOverlap = correlated && !input.restarts && !inspector.matchedColumnsOf(select);
+      if ((input.joins.length > 0 || mayOverlap) && !call.distinct) {
+        const aggregate = { select, call, input, stages: [] };
+        if (correlated && (!adds || hasGroupingSets(select))) {
+          throw new Unprobeable(`${call.name}() runs once for each row, and its rows can't be followed out`);
+        }
+        aggregates.push(
+          adds
+            ? this.pastGroups({ ...aggregate, onward: input }, select, call)
+            : { ...aggregate, stages: [{ select, rows: input, call }] },
+        );
       }
       // A set-returning function's or a window's arguments are among the plain columns too.
-      if (calls.includes(call)) aggregates.push(...lifted(deeper, gathering));
+      if (!calls.includes(call)) continue;
+      aggregates.push(...deeper.map((inner) => this.pastGroups(inner, select, adds ? call : undefined)));
     }
 
     let value = plain?.value ?? blankRoute(select);
@@ -108,7 +122,7 @@ export class RouteFinder {
       // Numbers would start again in each run of a correlated query, so there one row stands for its group.
       const input = calls.length > 0 ? this.inputOf(select, calls[0]).value : value;
       const group = `the groups of ${input.tables.join(" and ")}`;
-      value = correlated ? input : numbered(blankRoute(select), group);
+      value = correlated ? { ...input, standsFor: calls[0] } : numbered(blankRoute(select), group);
     }
     const repeaters = selectedCallsOf(select).filter(isSetReturning);
     // With no FROM, the first table is the one that the function makes.
@@ -121,16 +135,32 @@ export class RouteFinder {
     return { value: { ...value, picks: value.picks || made.hasCase }, aggregates };
   }
 
+  /** Takes an aggregate's tags from the rows of a grouped select to its groups. */
+  private pastGroups(aggregate: InnerAggregate, select: Select, call?: Call): InnerAggregate {
+    const { onward: rows, stages } = aggregate;
+    if (!rows || rows.lookups.some(({ perGroup }) => perGroup)) return aggregate;
+    if (this.inspector.outerColumnsOf(select).length > 0) {
+      if (rows.listed?.restart)
+        throw new Unprobeable("a join of a function's rows is added up twice, each time for each row");
+      const listed = rows.listed ?? { width: rows.width, restart: rows.restarts };
+      return { ...aggregate, onward: { ...rows, gathers: { call }, listed, width: 1 } };
+    }
+    // Grouping sets rightly hand on each row several times.
+    const onward = hasGroupingSets(select) ? undefined : { ...blankRoute(select), namesGroups: true, width: 1 };
+    return { ...aggregate, stages: [...stages, { select, rows, call }], onward };
+  }
+
   private inputOf(select: Select, call: Call): Routes {
     const made = this.inspector.ingredientsOf(call.args, false, call.filter);
     // To an aggregate, an outer query's column is a constant.
     const own = made.columns.filter(({ relation }) => relation.select === select);
-    return this.throughFrom(select, { ...made, columns: own, countsRows: made.countsRows || own.length === 0 });
+    const countsRows = made.countsRows || (own.length === 0 && made.lookups.length === 0);
+    return this.throughFrom(select, { ...made, columns: own, countsRows });
   }
 
   /** From the items of a select's FROM to its rows before any grouping. */
-  private throughFrom(select: Select, made: Ingredients): Routes {
-    const { columns, subqueries, hasCase, countsRows, conditions } = made;
+  private throughFrom(select: Select, made: Ingredients, first: number = 0): Routes {
+    const { columns, subqueries, lookups, hasCase, countsRows, conditions } = made;
     const relations = this.inspector.relationsOf(select);
     const route: Route = { ...blankRoute(select), conditions };
     const aggregates: InnerAggregate[] = [];
@@ -147,7 +177,16 @@ export class RouteFinder {
       }
     };
     want(columns, []);
-    if (countsRows && relations.length > 0) want([{ relation: relations[0], index: FIRST_TABLE, name: "" }], []);
+    if (countsRows && relations.length > 0) want([{ relation: relations[first], index: FIRST_TABLE, name: "" }], []);
+
+    for (const { query, perGroup } of lookups) {
+      const inner = this.lookUp(query);
+      const { outer, restarts, width } = inner.value;
+      want(restarts ? this.inspector.outerColumnsOf(query) : outer, []);
+      if (!restarts) route.lookups.push({ route: inner.value, perGroup });
+      route.width += restarts ? 0 : width;
+      aggregates.push(...lifted(inner.aggregates, (onward) => lookingUp(select, onward, perGroup)));
+    }
 
     // Backwards, since a lateral item's value may be made of the items before it.
     const entering: Route[] = [];
@@ -159,31 +198,93 @@ export class RouteFinder {
       const splits = restarts && outer.some((source) => source.relation.select === select);
       want(outer, splits ? [...asked.splitBy, relation] : asked.splitBy);
       if (width > 0) route.tagged.set(relation, inner.isLeaf ? undefined : inner.value);
-      if (width > 0 && !splits) route.reads.push({ relation, splitBy: asked.splitBy });
+      if (width > 0 && !splits) route.reads.push({ relation, splitBy: asked.splitBy, restarts });
       route.width += splits ? 0 : width;
       route.restarts ||= restarts && !splits;
       entering.push(splits ? { ...inner.value, tables: [] } : inner.value);
       aggregates.push(...lifted(inner.aggregates, (onward) => carrying(select, onward, relation)));
     }
-    for (const { query } of subqueries) {
-      // Whether several rows look up the same total is for lookups.ts to say.
+    for (const { query, perGroup } of subqueries) {
+      // It is the outer row's own value, which only a join inside it can inflate.
       const joined = this.routesOf(query, [0]).aggregates.filter(({ input }) => input.joins.length > 0);
-      aggregates.push(...lifted(joined, (onward) => carrying(select, onward)));
+      aggregates.push(...lifted(joined, (onward) => lookingUp(select, onward, perGroup)));
     }
 
-    Object.assign(route, inherited(entering.reverse()));
+    Object.assign(route, inherited([...entering.reverse(), ...route.lookups.map((lookup) => lookup.route)]));
+    if (route.lookups.length > 0) route.joins.push(CORRELATED);
     const others = relations.filter((relation) => !route.tagged.has(relation));
     if (relations.length > 1) route.joins.push(...(others.length > 0 ? others : relations.slice(1)).map(nameOf));
     route.picks ||= hasCase;
     return { value: relations.length > 0 ? route : numbered(route, "a SELECT without FROM"), aggregates };
   }
 
+  /** The routes out of a scalar subquery that several rows may share. */
+  private lookUp(query: Query): Routes {
+    const routes = this.routesOf(query, [0]);
+    const columns =
+      query.kind === "select" && isGrouped(query, this.statement) && this.inspector.matchedColumnsOf(query);
+    if (columns && columns.length > 0) {
+      // Any row that matches names the run, and a total of 0 adds nothing however often it is looked up.
+      const { value } = this.throughFrom(query, {
+        ...this.inspector.ingredientsOf([], false),
+        columns,
+        countsRows: false,
+      });
+      return { ...routes, value: { ...value, picks: true } };
+    }
+    const isSettled = (part: Query): boolean =>
+      part.kind !== "select" ||
+      !isGrouped(part, this.statement) ||
+      !!this.inspector.matchedColumnsOf(part) ||
+      routes.aggregates.some(({ select }) => select === part);
+    if (queriesOf(query).every(isSettled)) return routes;
+    throw new Unprobeable(
+      `${excerpt(this.statement, query.span)} is matched by more than "=", so it isn't clear which rows share its value`,
+    );
+  }
+
+  /** A step's value is a new row's, or that of the row before it. One made of both has no end of terms. */
+  private throughRecursion(self: Relation, set: Query, columns: number[]): Routes {
+    const { inspector } = this;
+    const unclear = (what: string): Unprobeable => new Unprobeable(`${nameOf(self)} is a recursive CTE that ${what}`);
+    const usesIn = (query: Query): Relation[] => inspector.relationsOf(query).filter(({ cte }) => cte === self.cte);
+    const madeOf = (query: Query): Expression[] => columns.flatMap((at) => outputsAt(query, at, this.statement.scope));
+    const isPlain = (branch: Query): boolean => queriesOf(branch).flatMap(usesIn).length === usesIn(branch).length;
+    if (set.kind !== "set" || set.with || self.cte?.extraColumns.length || !set.branches.every(isPlain)) {
+      throw unclear("has SEARCH or CYCLE, or reads itself in a subquery");
+    }
+    const startsConstant = inspector.ingredientsOf(madeOf(set.branches[0]), false).countsRows;
+    const throughStep = (step: Select, relation: Relation): Routes => {
+      const made = inspector.ingredientsOf(madeOf(step), false);
+      const earlier = made.columns.filter((source) => source.relation === relation);
+      const others = inspector.relationsOf(step).filter((other) => other !== relation);
+      const isOwnPast = earlier.length === made.columns.length && earlier.every(({ index }) => columns.includes(index));
+      if (earlier.length > 0 && isOwnPast && !startsConstant && madeOf(step).every(({ kind }) => kind === "column")) {
+        const value = { ...blankRoute(step), joins: others.map(nameOf), recursion: { relation, carries: true } };
+        return { value, aggregates: [] };
+      }
+      // A depth starts as a constant, and counts rows as one does.
+      if (others.length === 0 || (earlier.length > 0 && !(isOwnPast && startsConstant))) {
+        throw unclear("works this value out from the step before");
+      }
+      const fresh = earlier.length > 0 ? { ...made, columns: [], countsRows: true } : made;
+      const { value, aggregates } = this.throughFrom(step, fresh, inspector.relationsOf(step).indexOf(others[0]));
+      return { value: { ...value, recursion: { relation, carries: false } }, aggregates };
+    };
+    const inner = set.branches.map((branch) => {
+      const [use] = usesIn(branch);
+      return use ? throughStep(use.select, use) : this.routesOf(branch, columns);
+    });
+    const { value, aggregates } = this.sideBySide(set, inner);
+    if (aggregates.some(({ stages }) => stages.length === 0)) throw unclear("adds up a correlated subquery");
+    return { value, aggregates: aggregates.map((aggregate) => ({ ...aggregate, onward: undefined })) };
+  }
+
   private into(relation: Relation, columns: number[]): Routes & { isLeaf?: boolean } {
     const { item, query } = relation;
-    if (item.kind === "derived" && item.pivot) throw new Unprobeable("the value comes out of a PIVOT");
     if (query && !this.inspector.isRecursive(relation)) return this.routesOf(query, columns);
     if (query && queriesOf(query).some((part) => this.inspector.relationsOf(part).length > 1)) {
-      throw new Unprobeable(`${nameOf(relation)} is a recursive CTE with a join`);
+      return this.throughRecursion(relation, query, columns);
     }
     const outer =
       item.kind === "function" ? this.inspector.ingredientsOf(item.calls.flatMap(argumentsOf), false).columns : [];
@@ -204,18 +305,23 @@ function numbered(route: Route, name: string): Route {
   return { ...route, numbered: true, width: Math.max(route.width, 1), restarts: route.outer.length > 0, tables };
 }
 
-/** A route that only hands on the tags of one FROM item, or else of a scalar subquery. */
-function carrying(select: Select, inner: Route, relation?: Relation): Route {
-  const route = { ...blankRoute(select), ...inherited([inner]), width: inner.width };
-  if (!relation) return { ...route, subquery: inner };
-  return { ...route, tagged: new Map([[relation, inner]]), reads: [{ relation, splitBy: [] }] };
+/** A route that only hands on the tags of one FROM item. */
+function carrying(select: Select, inner: Route, relation: Relation): Route {
+  const reads = [{ relation, splitBy: [] }];
+  return {
+    ...blankRoute(select),
+    ...inherited([inner]),
+    width: inner.width,
+    tagged: new Map([[relation, inner]]),
+    reads,
+  };
+}
+
+/** The same for a scalar subquery. */
+function lookingUp(select: Select, route: Route, perGroup: boolean): Route {
+  return { ...blankRoute(select), ...inherited([route]), width: route.width, lookups: [{ route, perGroup }] };
 }
 
 function lifted(aggregates: InnerAggregate[], lift: (onward: Route) => Route): InnerAggregate[] {
-  return aggregates.map((aggregate) => {
-    if (!aggregate.onward || aggregate.endsAt) return aggregate;
-    const onward = lift(aggregate.onward);
-    const { query } = onward;
-    return { ...aggregate, onward, endsAt: query.kind === "select" && hasGroupingSets(query) ? query : undefined };
-  });
+  return aggregates.map((aggregate) => ({ ...aggregate, onward: aggregate.onward && lift(aggregate.onward) }));
 }

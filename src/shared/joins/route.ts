@@ -8,8 +8,8 @@ export interface Route {
   tagged: Map<Relation, Route | undefined>;
   /** Those whose tags go on up. */
   reads: Read[];
-  /** Or else the tags come out of a scalar subquery. */
-  subquery?: Route;
+  /** The scalar subqueries whose tags go up after those. */
+  lookups: Lookup[];
   /** A row keeps its tags only if all of these hold. */
   conditions: string[];
   /** A set operation's. */
@@ -18,8 +18,16 @@ export interface Route {
   numbered: boolean;
   /** Those rows come from a set-returning function in its select list. */
   splits?: boolean;
-  /** A group keeps the tags of all its rows that this aggregate reads. Without it, one row stands for the group. */
-  gathers?: Call;
+  /** Its one tag is the place of each group in the order of the keys. */
+  namesGroups?: boolean;
+  /** A group lists the tags of all its rows, or of those that `call` reads. Without it, one row stands for the group. */
+  gathers?: { call?: Call };
+  /** Its one tag is such a list, with `width` tags in each entry. Those that `restart` mean a row only within their list. */
+  listed?: { width: number; restart: boolean };
+  /** The row that stands for a group is one that this aggregate reads. */
+  standsFor?: Call;
+  /** In a step of a recursive CTE: its use of itself, and whether the tags of that go on. */
+  recursion?: { relation: Relation; carries: boolean };
   /** The columns of outer queries that the value is made of. */
   outer: ColumnSource[];
   /** Its tags start again for each outer row. */
@@ -31,14 +39,26 @@ export interface Route {
   joins: string[];
   /** A CASE on the way may set a repeated value to 0. */
   picks: boolean;
-  /** A construct on the way that the tagged statement leaves out. */
-  blindTo?: string;
 }
 
 export interface Read {
   relation: Relation;
   /** The functions that split each of its rows into several values. */
   splitBy: Relation[];
+  restarts?: boolean;
+}
+
+export interface Lookup {
+  route: Route;
+  /** It stands outside any aggregate of a grouped select, so it runs once for each group. */
+  perGroup: boolean;
+}
+
+/** A grouped select that tags enter by the route `rows`. Only the rows that `call` reads count. */
+export interface Stage {
+  select: Select;
+  rows: Route;
+  call?: Call;
 }
 
 /** An aggregate inside the statement, whose result looks the same whether or not its rows were repeated. */
@@ -47,16 +67,19 @@ export interface InnerAggregate {
   call: Call;
   /** To the rows that it reads. */
   input: Route;
-  /** Takes their tags on up, to leave out groups that never reach the result. Absent where that can't be done. */
+  /** The groupings that those rows pass on their way up. Each hands on the names of its groups in place of their tags. */
+  stages: Stage[];
+  /** From the last stage to the result. Absent where all of that stage's groups count. */
   onward?: Route;
-  /** `onward` ends at the FROM of this select, whose grouping sets rightly hand on each row several times. */
-  endsAt?: Select;
 }
 
 export interface Routes {
   value: Route;
   aggregates: InnerAggregate[];
 }
+
+/** In a list, it stands before each tag that starts again for each outer row. */
+export const RESTART_MARK = "'@'";
 
 /** Its message says why no probe can be written. */
 export class Unprobeable extends Error {}
@@ -67,6 +90,7 @@ export function blankRoute(query: Query): Route {
     query,
     tagged: new Map(),
     reads: [],
+    lookups: [],
     conditions: [],
     branches: query.kind === "set" ? query.branches.map(blankRoute) : [],
     numbered: false,
@@ -80,11 +104,11 @@ export function blankRoute(query: Query): Route {
 }
 
 /** What a route takes over from those that lead into it. */
-export function inherited(routes: Route[]): Pick<Route, "tables" | "joins" | "picks" | "blindTo"> {
+export function inherited(routes: Route[]): Pick<Route, "tables" | "joins" | "picks" | "listed"> {
   return {
     tables: [...new Set(routes.flatMap(({ tables }) => tables))],
     joins: [...new Set(routes.flatMap(({ joins }) => joins))],
     picks: routes.some(({ picks }) => picks),
-    blindTo: routes.find(({ blindTo }) => blindTo)?.blindTo,
+    listed: routes.find(({ listed }) => listed)?.listed,
   };
 }

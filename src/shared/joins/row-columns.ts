@@ -1,4 +1,5 @@
 /** What it takes to name a table's rows by their values, on a source that has no row ids. */
+import { tableKey } from "../lineage/catalog.ts";
 import type { TracedStatement } from "../lineage/facts.ts";
 import type { Relation } from "../lineage/scope.ts";
 import {
@@ -11,9 +12,10 @@ import {
   queriesOf,
   textOf,
 } from "../lineage/tree.ts";
+import type { Dialect } from "../sources/dialect.ts";
 
 /** Those that can make a difference to the statement, since a warehouse charges for each column that it reads. */
-export function columnsThatMatter({ tree, scope }: TracedStatement, { columns }: Relation): string[] {
+function columnsThatMatter({ tree, scope }: TracedStatement, { columns }: Relation): string[] {
   const queries = queriesOf(tree);
   const items = queries.flatMap(fromItemsOf);
   const renames =
@@ -27,6 +29,15 @@ export function columnsThatMatter({ tree, scope }: TracedStatement, { columns }:
   ]);
   const found = renames ? columns : columns.filter((name) => named.has(name));
   return found.length > 0 ? found : columns.slice(0, 1);
+}
+
+/** The values by which a table's rows are numbered, each in a form that the source can sort. */
+export function namingValues(statement: TracedStatement, relation: Relation, dialect: Dialect): string[] {
+  const { item, cte, columns } = relation;
+  const types = item.kind === "table" && !cte ? statement.catalog.types.get(tableKey(item.name)) : undefined;
+  return columnsThatMatter(statement, relation).map((name) =>
+    dialect.sortable(dialect.quote(name), types?.[columns.indexOf(name)] ?? ""),
+  );
 }
 
 /** The conditions of WHERE that can be applied before rows are numbered, which lets the source skip partitions. */

@@ -1,32 +1,47 @@
 import type { TracedStatement } from "../lineage/facts.ts";
 import type { Relation } from "../lineage/scope.ts";
 import { isGrouped } from "../lineage/structure.ts";
-import { type Call, type Cte, type Query, type Select, type SetOperation, textOf, type With } from "../lineage/tree.ts";
+import {
+  type Call,
+  type Cte,
+  type Expression,
+  partsOf,
+  type Query,
+  type Select,
+  type SetOperation,
+  type Span,
+  textOf,
+} from "../lineage/tree.ts";
 import { tagColumn, tagColumns } from "../model/join-plan.ts";
 import type { Dialect } from "../sources/dialect.ts";
-import { type Route, Unprobeable } from "./route.ts";
-import { columnsThatMatter, ownConditions } from "./row-columns.ts";
-import { selectList } from "./select-list.ts";
+import { CteCopies } from "./cte-copies.ts";
+import { functionRows } from "./function-rows.ts";
+import { RESTART_MARK, type Route } from "./route.ts";
+import { namingValues, ownConditions } from "./row-columns.ts";
+import { pivotFilter, selectList, valueText, type Widened } from "./select-list.ts";
+import { keepsGroup, keptCopies, type Sides } from "./set-rows.ts";
 import { type Edit, spliced } from "./splice.ts";
 
 /** Rewrites a query's tags, so that the branches of a union keep theirs apart and have as many. */
 type Shape = (tags: string[]) => string[];
 
-/**
- * What a tag is. `place` keeps a table's indexes and keys in play, but a view has no places. `number` works on any
- * rows. `weight` names nothing: it is how many source rows a row stands for.
- */
-export type Naming = "place" | "number" | "weight";
+/** What a tag is. `place` keeps a table's indexes and keys in play, but a view has no places. `number` works on any rows. */
+export type Naming = "place" | "number";
+
+interface TaggedFrom {
+  /** With the word FROM, if there is one. */
+  from: string;
+  tags: string[];
+  /** The places of the tags that are worked out once for each group. */
+  perGroup: Set<number>;
+  widened: Widened;
+}
 
 const AS_THEY_ARE: Shape = (tags) => tags;
 const JSON_ELEMENTS = /^jsonb?_array_elements/;
 
 export function valueColumn(index: number): string {
   return `islet_value_${index}`;
-}
-
-function positions(count: number): string {
-  return Array.from({ length: count }, (_, index) => index + 1).join(", ");
 }
 
 /**
@@ -36,39 +51,81 @@ function positions(count: number): string {
 export class Tagger {
   /** The tables whose rows were named by their place on disk. */
   readonly stored = new Set<string>();
-  /** Other readers of a CTE must not see tags, so a tagged copy stands before it. */
-  private readonly copies = new Map<Cte, Map<Route, { name: string; text: string }>>();
+  readonly ctes: CteCopies;
+  /** For each step of a recursive CTE, the tagged copy that it reads in place of itself. */
+  private readonly recurring = new Map<Query, { name: string; tags: string[] }>();
   private names = 0;
 
   /** `tagsAll` leaves a route's conditions out, so that the terms which read one table share a statement. */
   constructor(
-    private readonly statement: TracedStatement,
-    private readonly dialect: Dialect,
+    readonly statement: TracedStatement,
+    readonly dialect: Dialect,
     private readonly naming: Naming,
     private readonly tagsAll: boolean,
-  ) {}
+  ) {
+    this.ctes = new CteCopies(statement, () => this.newName());
+  }
 
   /** A query as a FROM item, whose columns are `valueColumn`s and then `tagColumn`s. */
   result(route: Route): string {
     return this.named(this.query(route), route.query, route.width);
   }
 
-  /** The tags of the rows that a select's FROM and WHERE give, wherever in the statement it stands. */
-  input(route: Route, select: Select, condition?: string): string {
-    const { from, tags } = this.from(route, select);
-    const conditions = [select.where && textOf(this.statement.sql, select.where.span), condition].filter(Boolean);
+  /** The tags of the rows that a select's FROM and WHERE give, and the keys of its GROUP BY as `keyNames`. */
+  input(route: Route, select: Select, condition?: string, keyNames: string[] = []): string {
+    const { from, tags, widened } = this.from(route, select);
+    const conditions = [select.where && this.text(select.where), condition].filter(Boolean);
     const where = conditions.length > 0 ? ` where (${conditions.join(") and (")})` : "";
-    const rows = `select ${tags.map((tag, slot) => `${tag} as ${tagColumn(slot)}`).join(", ")}${from}${where}`;
-    const withs = this.statement.scope.withsOf(select).filter(({ ctes }) => ctes.length > 0);
-    return withs.reduceRight((sql, clause) => `${this.with(clause)} select * from (${sql}) as islet_rows`, rows);
+    const keys = this.keysOf(select, widened);
+    const columns = [
+      ...tags.map((tag, slot) => `${tag} as ${tagColumn(slot)}`),
+      ...keyNames.map((name, at) => `${keys[at]} as ${name}`),
+    ];
+    return this.ctes.inPlaceOf(select, `select ${columns.join(", ")}${from}${where}`);
+  }
+
+  /** The groups that pass a select's HAVING, with their `keys` and the tag that `namesGroups` gives them. */
+  groups(select: Select): { keys: string[]; sql: string } {
+    const widened: Widened = new Map();
+    const values = this.groupKeys(select, widened);
+    const keys = values.map((_, at) => `islet_key_${at}`);
+    const added = this.aliased([...values, this.groupName(select, widened)]);
+    const list = [...selectList(this.statement, select, widened, this.dialect), ...added];
+    const head = `select ${list.join(", ")}${select.fromSpan ? ` from ${textOf(this.statement.sql, select.fromSpan)}` : ""}`;
+    const everyGroup = select.qualify ? [{ span: select.qualify.span, text: "1 = 1" }] : [];
+    const rows = spliced(this.statement.sql, select.body, [this.headed(select, head, widened), ...everyGroup]);
+    const named = this.dialect.renamed(rows, "islet_rows", [...this.valuesOf(select), ...keys, tagColumn(0)]);
+    return { keys, sql: this.ctes.inPlaceOf(select, `select * from ${named}`) };
   }
 
   /** Holds for the rows that make a difference to an aggregate. */
-  readBy({ name, args, filter }: Call, picks: boolean): string | undefined {
-    const textIn = ({ span }: Call["args"][number]): string => `(${textOf(this.statement.sql, span)})`;
+  readBy(select: Select, { name, args, filter }: Call, picks: boolean): string | undefined {
     const value = args.at(-1);
-    const counts = value && `${textIn(value)} ${picks && name === "sum" ? "<> 0" : "is not null"}`;
-    return [counts, filter && textIn(filter)].filter(Boolean).join(" and ") || undefined;
+    const counts = value && `(${this.text(value)}) ${picks && name === "sum" ? "<> 0" : "is not null"}`;
+    const passes = filter && (select.pivot ? pivotFilter(this.statement.sql, filter, this.dialect) : this.text(filter));
+    return [counts, passes && `(${passes})`].filter(Boolean).join(" and ") || undefined;
+  }
+
+  private text({ span }: { span: Span }): string {
+    return textOf(this.statement.sql, span);
+  }
+
+  /** The keys of GROUP BY that aren't constants. */
+  private keysOf(select: Select, widened: Widened): string[] {
+    const varies = (key: Expression): boolean =>
+      partsOf(key).some(({ kind }) => kind === "column" || kind === "subquery");
+    const keys = this.statement.scope.groupKeysOf(select).filter(varies);
+    return [...new Set(keys.map((key) => valueText(this.statement, key, widened, this.dialect)))];
+  }
+
+  /** The same in a grouped select list, where BigQuery doesn't know an expression again that was grouped by its alias. */
+  private groupKeys(select: Select, widened: Widened): string[] {
+    return this.keysOf(select, widened).map((key) => (this.dialect.name === "bigquery" ? `any_value(${key})` : key));
+  }
+
+  private groupName(select: Select, widened: Widened): string {
+    const keys = this.groupKeys(select, widened);
+    return this.dialect.asText(keys.length > 0 ? `dense_rank() over (order by ${keys.join(", ")})` : "1");
   }
 
   private valuesOf(query: Query): string[] {
@@ -79,17 +136,18 @@ export class Tagger {
     return this.dialect.renamed(sql, "islet_rows", [...this.valuesOf(query), ...tagColumns(width)]);
   }
 
-  /** Selects a query's own columns from its tagged `rows`, and then `tags`. */
-  private over(rows: string, query: Query, width: number, tags: string[]): string {
+  /** A select list over a query's `named` rows: its own columns, and then `tags`. */
+  private over(query: Query, tags: string[]): string {
     const names = this.statement.scope.namesOf(query);
     const values = names.map((name, index) => `${valueColumn(index)} as ${this.dialect.quote(name)}`);
-    return `select ${[...values, ...this.aliased(tags)].join(", ")} from ${this.named(rows, query, width)}`;
+    return `select ${[...values, ...this.aliased(tags)].join(", ")}`;
   }
 
   /** The least tag stands for rows that DISTINCT merges, so that equal data gets an equal verdict. */
-  private merged(rows: string, query: Query, width: number, shape: Shape): string {
+  private merged(rows: string, query: Query, width: number, shape: Shape, sides?: Sides): string {
     const tags = shape(tagColumns(width).map((tag) => `min(${tag})`));
-    return `${this.over(rows, query, width, tags)} group by ${this.valuesOf(query).join(", ")}`;
+    const from = this.named(rows, query, sides ? width + 1 : width);
+    return `${this.over(query, tags)} from ${from} group by ${this.valuesOf(query).join(", ")}${sides ? keepsGroup(sides) : ""}`;
   }
 
   /** SQL Server wants a name for each column of a CTE. */
@@ -104,94 +162,134 @@ export class Tagger {
     const numbersAbove = route.splits || (route.numbered && !this.dialect.rowIds);
     if (query.kind === "select" && !numbersAbove) return this.select(route, query, shape);
 
-    const below = route.reads.length > 0 ? route.width : 0;
+    const below = route.reads.length + route.lookups.length > 0 ? route.width : 0;
     const rows =
       query.kind === "select"
         ? this.select({ ...route, numbered: false }, query, AS_THEY_ARE)
         : textOf(this.statement.sql, query.span);
     const tags = tagColumns(below);
     const values = [...this.valuesOf(query), ...tags];
-    return this.over(rows, query, below, shape(route.numbered ? this.withRowNumber(tags, values) : []));
+    const list = this.over(query, shape(route.numbered ? this.withRowNumber(tags, values) : []));
+    return `${list} from ${this.named(rows, query, below)}`;
   }
 
-  private set({ branches, width }: Route, set: SetOperation, shape: Shape): string {
-    const isUnionAll = set.operator === "union" && set.all;
-    const isShared = branches.filter((branch) => branch.width > 0).length > 1;
-    const none = this.naming === "weight" ? "cast(null as integer)" : this.dialect.asText("null");
-    const texts = branches.map((branch, index) => {
-      const own = (tag: string): string => (isShared ? this.dialect.concat([`'${index}:'`, tag]) : tag);
-      const padded: Shape = (tags) => Array.from({ length: width }, (_, slot) => (tags[slot] ? own(tags[slot]) : none));
-      return `(${this.query(branch, isUnionAll ? (tags) => shape(padded(tags)) : padded)})`;
-    });
-    if (isUnionAll) {
+  /** Makes a branch's tags as many as the set's, and keeps them apart from those of other branches. */
+  private padding({ branches, width }: Route, index: number): Shape {
+    const isShared = branches.filter((branch) => branch.width > 0).length > 1 && !branches[index].recursion?.carries;
+    const own = (tag: string): string => (isShared ? this.dialect.concat([`'${index}:'`, tag]) : tag);
+    return (tags) =>
+      Array.from({ length: width }, (_, slot) => (tags[slot] ? own(tags[slot]) : this.dialect.asText("null")));
+  }
+
+  private set(route: Route, set: SetOperation, shape: Shape): string {
+    const { branches, width } = route;
+    const textsBy = (reshape: (tags: string[], index: number) => string[]): string[] =>
+      branches.map((branch, at) => `(${this.query(branch, (tags) => reshape(this.padding(route, at)(tags), at))})`);
+    if (set.operator === "union" && set.all) {
       return this.whole(
         set,
-        texts.map((text, index) => ({ span: set.branches[index].span, text })),
+        textsBy(shape).map((text, index) => ({ span: set.branches[index].span, text })),
       );
     }
-    const rows = texts.join(" union all ");
-    const result = set.all
-      ? this.over(rows, set, width, shape(tagColumns(width)))
-      : this.merged(rows, set, width, shape);
-    return `${this.with(set.with)} ${result}`;
+    const rows = textsBy((tags, index) => [...tags, String(index)]).join(" union all ");
+    const sides = { operator: set.operator, all: set.all, count: branches.length, side: tagColumn(width) };
+    const tags = tagColumns(width);
+    const text = set.all
+      ? `${this.over(set, shape(tags))} from ${keptCopies(this.named(rows, set, width + 1), this.valuesOf(set), tags, sides)}`
+      : this.merged(rows, set, width, shape, sides);
+    return this.whole(set, [{ span: set.body, text }]);
   }
 
   private select(route: Route, select: Select, shape: Shape): string {
+    const tagged = this.from(route, select);
+    const { from, widened } = tagged;
+    const tags = this.tagsOut(route, select, tagged);
+    const list = selectList(this.statement, select, widened, this.dialect);
+    const headWith = (words: string, added: string[]): Edit =>
+      this.headed(select, `select ${words} ${[...list, ...this.aliased(added)].join(", ")}${from}`, widened);
+    if (select.distinct !== true) {
+      const distinct = select.distinct
+        ? `distinct on (${select.distinct.map((key) => this.text(key)).join(", ")})`
+        : "";
+      return this.whole(select, [
+        headWith(`${distinct} ${select.top ? textOf(this.statement.sql, select.top) : ""}`, shape(tags)),
+      ]);
+    }
     const { sql } = this.statement;
-    const { from, tags: ofRows, widened } = this.from(route, select);
-    const ofGroups = isGrouped(select, this.statement) ? ofRows.map((tag) => this.ofGroup(tag, route)) : ofRows;
-    const tags = route.numbered ? this.withRowNumber(ofGroups, []) : ofGroups;
-    const merges = select.distinct === true && !select.limited;
-    const columns = [
-      ...selectList(this.statement, select, widened, this.dialect),
-      ...this.aliased(merges ? tags : shape(tags)),
-    ];
-    const distinct = select.distinct && !merges ? this.distinctOn(select, tags) : "";
-    const head = `select ${distinct} ${select.top ? textOf(sql, select.top) : ""} ${columns.join(", ")}${from}`;
-    const edit: Edit = select.fromSpan
-      ? { span: { start: select.body.start, end: select.fromSpan.end }, text: head }
-      : { span: select.body, text: select.where ? `${head} where ${textOf(sql, select.where.span)}` : head };
-    const rows = this.whole(select, [edit]);
-    return merges ? this.merged(rows, select, tags.length, shape) : rows;
+    const all = spliced(sql, select.body, [headWith("", select.limited ? [...tags, "0"] : tags)]);
+    if (!select.limited) return `${this.ctes.inner(select.with)} ${this.merged(all, select, tags.length, shape)}`;
+    // The limit picks among rows that have no tags yet, so the tagged rows are matched with those that it leaves.
+    const picked = spliced(sql, select.span, select.with ? [{ span: select.with.span, text: "" }] : []);
+    const marked = `${this.over(select, [...tags.map(() => "null"), "1"])} from ${this.named(picked, select, 0)}`;
+    const sides: Sides = { operator: "intersect", all: false, count: 2, side: tagColumn(tags.length) };
+    return `${this.ctes.inner(select.with)} ${this.merged(`(${all}) union all (${marked})`, select, tags.length, shape, sides)}`;
   }
 
-  private distinctOn(select: Select, tags: string[]): string {
-    const { sql, scope } = this.statement;
-    if (select.distinct === true && tags.length === 0) return "distinct";
-    const keys = Array.isArray(select.distinct)
-      ? select.distinct.map(({ span }) => textOf(sql, span)).join(", ")
-      : positions(scope.outputsOf(select).length);
-    const clause = this.dialect.rowIds?.distinctOn(keys);
-    if (!clause) throw new Unprobeable("the value passes a DISTINCT with a limit");
-    return clause;
+  /** Replaces a select's text up to the end of its FROM. */
+  private headed(select: Select, head: string, widened: Widened): Edit {
+    const { body, fromSpan, where, pivot } = select;
+    const keys = pivot ? this.keysOf(select, widened) : [];
+    if (pivot) return { span: body, text: keys.length > 0 ? `${head} group by ${keys.join(", ")}` : head };
+    if (fromSpan) return { span: { start: body.start, end: fromSpan.end }, text: head };
+    return { span: body, text: where ? `${head} where ${this.text(where)}` : head };
   }
 
-  private ofGroup(tag: string, { gathers, picks }: Route): string {
-    if (!gathers) return `min(${tag})`;
-    const condition = this.readBy(gathers, picks);
-    const weight = `sum(${condition ? `case when ${condition} then ${tag} end` : tag})`;
-    return this.dialect.rowIds?.gather(tag, condition) ?? weight;
+  /** The tags of a select's result, given those of its FROM. */
+  private tagsOut(route: Route, select: Select, { tags, perGroup, widened }: TaggedFrom): string[] {
+    if (route.namesGroups) return [this.groupName(select, widened)];
+    const { concat, lists } = this.dialect;
+    const call = route.gathers?.call ?? route.standsFor;
+    const condition = call && this.readBy(select, call, route.picks);
+    const ifRead = (tag: string): string => (condition ? `case when ${condition} then ${tag} end` : tag);
+    if (route.gathers) {
+      const parts = tags.flatMap((tag) => ["'|'", `coalesce(${tag}, '')`]).slice(1);
+      return [lists.gather(ifRead(tags.length > 1 ? concat(parts) : tags[0]))];
+    }
+    const grouped = isGrouped(select, this.statement);
+    const own = tags.map((tag, slot) => (grouped && !perGroup.has(slot) ? `min(${ifRead(tag)})` : tag));
+    return route.numbered ? this.withRowNumber(own, []) : own;
+  }
+
+  /** A scalar subquery for each tag. Few warehouses let a derived table read an outer row, so none is used if none is needed. */
+  private lookedUp(route: Route): string[] {
+    const { query: select } = route;
+    const isPlain = select.kind === "select" && !route.numbered && select.groupBy.length === 0;
+    if (!isPlain || select.with || select.limited || select.distinct || select.having || select.qualify) {
+      const rows = this.result(route);
+      return tagColumns(route.width).map((tag) => `(select ${tag} from ${rows})`);
+    }
+    const tagged = this.from(route, select);
+    return this.tagsOut(route, select, tagged).map((tag) => {
+      const head = this.headed(select, `select ${tag}${tagged.from}`, tagged.widened);
+      return `(${spliced(this.statement.sql, select.body, [head])})`;
+    });
   }
 
   private joined(tag: string, parts: string[]): string {
-    return this.naming === "weight" ? tag : this.dialect.concat([tag, ...parts.flatMap((part) => ["'.'", part])]);
+    return this.dialect.concat([tag, ...parts.flatMap((part) => ["'.'", part])]);
   }
 
   private withRowNumber(tags: string[], values: string[]): string[] {
-    const number = this.naming === "weight" ? "1" : this.dialect.rowName(values);
+    const number = this.dialect.rowName(values);
     return tags.length > 0 ? tags.map((tag) => this.joined(tag, [number])) : [number];
   }
 
-  private from(route: Route, select: Select): { from: string; tags: string[]; widened: Map<Relation, string[]> } {
+  private from(route: Route, select: Select): TaggedFrom {
     const { quote, renamed, rowIds } = this.dialect;
     const edits: Edit[] = [];
     const tagsOf = new Map<Relation, string[]>();
-    const widened = new Map<Relation, string[]>();
+    const widened: Widened = new Map();
     for (const [relation, inner] of route.tagged) {
       const { item, cte } = relation;
       if (item.kind === "table" && !cte && rowIds && this.naming === "place") {
         this.stored.add(item.name.map(quote).join("."));
         tagsOf.set(relation, [rowIds.place((item.alias ? [relation.name] : item.name).map(quote).join("."))]);
+        continue;
+      }
+      if (item.kind === "function" && !rowIds) {
+        const { text, tag } = functionRows(this.statement, relation, this.dialect, this.newName());
+        edits.push({ span: item.span, text });
+        tagsOf.set(relation, [tag]);
         continue;
       }
       const tags = Array.from({ length: inner?.width ?? 1 }, () => this.newName());
@@ -200,8 +298,7 @@ export class Tagger {
       );
       const alias = quote(relation.name || this.newName());
       // APPLY stands outside the item, where LATERAL is a part of it.
-      const lateral =
-        item.kind === "derived" && /^lateral\b/i.test(textOf(this.statement.sql, item.span)) ? "lateral " : "";
+      const lateral = item.kind === "derived" && /^lateral\b/i.test(this.text(item)) ? "lateral " : "";
       const text = inner
         ? lateral + renamed(this.taggedQuery(relation, inner), alias, [...columns.map(quote), ...tags])
         : `${this.numberedRows(relation, tags[0])} as ${alias}`;
@@ -209,18 +306,30 @@ export class Tagger {
       tagsOf.set(relation, tags);
       widened.set(relation, columns);
     }
-    const tags = route.reads.flatMap(({ relation, splitBy }) => {
+    const tags = route.reads.flatMap(({ relation, splitBy, restarts }) => {
       const parts = splitBy.flatMap((splitter) => tagsOf.get(splitter) ?? []).map((part) => `coalesce(${part}, '')`);
-      return (tagsOf.get(relation) ?? []).map((tag) => this.joined(tag, parts));
+      const mark = route.gathers && restarts ? [RESTART_MARK] : [];
+      return (tagsOf.get(relation) ?? []).map((tag) => this.dialect.concat([...mark, this.joined(tag, parts)]));
     });
-    if (route.subquery) {
-      const rows = this.result(route.subquery);
-      tags.push(...tagColumns(route.width).map((tag) => `(select ${tag} from ${rows})`));
+    const perGroup = new Set<number>();
+    for (const lookup of route.lookups) {
+      for (const tag of this.lookedUp(lookup.route)) {
+        if (lookup.perGroup) perGroup.add(tags.length);
+        tags.push(tag);
+      }
+    }
+    const recurring = route.recursion && this.recurring.get(select);
+    if (route.recursion && recurring) {
+      const { item, name } = route.recursion.relation;
+      const names = item.columnAliases.length > 0 ? ` (${item.columnAliases.map(quote).join(", ")})` : "";
+      edits.push({ span: item.span, text: `${recurring.name} as ${quote(name)}${names}` });
+      if (route.recursion.carries) tags.push(...recurring.tags);
     }
     const condition = this.tagsAll ? "" : route.conditions.join(" and ");
     return {
       from: select.fromSpan ? ` from ${spliced(this.statement.sql, select.fromSpan, edits)}` : "",
       tags: condition ? tags.map((tag) => `case when ${condition} then ${tag} end`) : tags,
+      perGroup,
       widened,
     };
   }
@@ -229,9 +338,8 @@ export class Tagger {
     const { item, name, columns } = relation;
     const { quote, rowIds } = this.dialect;
     const text = textOf(this.statement.sql, item.span);
-    const number = `${this.withRowNumber([], rowIds ? [] : columnsThatMatter(this.statement, relation).map(quote))[0]} as ${tag}`;
+    const number = `${this.withRowNumber([], rowIds ? [] : namingValues(this.statement, relation, this.dialect))[0]} as ${tag}`;
     if (!rowIds) {
-      if (item.kind === "function") throw new Unprobeable(`the value comes from the rows of ${item.name}()`);
       const conditions = ownConditions(this.statement, relation);
       return `(select *, ${number} from ${text}${conditions.length > 0 ? ` where ${conditions.join(" and ")}` : ""})`;
     }
@@ -247,28 +355,28 @@ export class Tagger {
 
   private taggedQuery({ cte }: Relation, route: Route): string {
     if (!cte) return this.query(route);
-    let copy = this.copies.get(cte)?.get(route);
-    if (!copy) {
-      const name = this.newName();
-      copy = { name, text: `${name} as (${this.query(route)})` };
-      this.copies.set(cte, (this.copies.get(cte) ?? new Map()).set(route, copy));
+    if (!route.branches.some(({ recursion }) => recursion)) {
+      return this.ctes.add(cte, route, () => this.query(route));
     }
-    return `select * from ${copy.name}`;
+    const set = route.query as SetOperation;
+    const rows = this.ctes.add(cte, route, (name) => this.recursion(route, set, cte, name));
+    return set.all ? rows : this.merged(rows, set, route.width, AS_THEY_ARE);
   }
 
-  /** Comes after the text that reads its CTEs has been written, which is when their copies are known. */
-  private with(clause: With | undefined): string {
-    if (!clause) return "";
-    const texts = clause.ctes.flatMap((cte) => {
-      const copies = Array.from(this.copies.get(cte)?.values() ?? [], ({ text }) => text);
-      this.copies.delete(cte);
-      return [...copies, textOf(this.statement.sql, cte.span)];
+  /** A recursive CTE's columns are named and typed by its first branch, and its steps must read it directly. */
+  private recursion(route: Route, set: SetOperation, cte: Cte, name: string): string {
+    const tags = Array.from({ length: route.width }, () => this.newName());
+    const [first, ...rest] = route.branches.map((branch, index) => {
+      this.recurring.set(branch.query, { name, tags });
+      return this.query(branch, (own) => this.padding(route, index)(own).map(this.dialect.asText));
     });
-    return this.statement.sql.slice(clause.span.start, clause.ctes[0].span.start) + texts.join(", ");
+    const own = this.statement.scope.namesOf(set).map((column, at) => this.dialect.quote(cte.columns[at] ?? column));
+    const start = `select * from ${this.dialect.renamed(first, "islet_rows", [...own, ...tags])}`;
+    return [start, ...rest.map((text) => `(${text})`)].join(set.all ? " union all " : " union ");
   }
 
   private whole(query: Query, edits: Edit[]): string {
-    const clause = query.with ? [{ span: query.with.span, text: this.with(query.with) }] : [];
+    const clause = query.with ? [{ span: query.with.span, text: this.ctes.inner(query.with) }] : [];
     return spliced(this.statement.sql, query.span, [...clause, ...edits]);
   }
 

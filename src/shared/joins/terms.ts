@@ -37,6 +37,7 @@ export function termsOf(
   isSummed: boolean,
 ): Term[] {
   const { scope, tree } = statement;
+  const operandsOf = (value: Expression): Expression[] => variableOperands(value, inspector.lookups);
   const stepsInto = (query: Query, index: number, from: Pick<Step, "isSummed" | "term">): Step[] => {
     if (query.kind === "set") return query.branches.flatMap((branch) => stepsInto(branch, index, from));
     if (query.kind !== "select" || inspector.outerColumnsOf(query).length > 0) return [];
@@ -65,22 +66,24 @@ export function termsOf(
         if (terms.push(term) > MAX_TERMS) throw new Unprobeable("the value is made of too many terms");
       }
       const isSum = value.kind === "call" && value.name === "sum" && value.args[0] === operand;
-      steps.push({ ...step, value: operand, term, isSummed: isSum || (step.isSummed && isLinearIn(value, operand)) });
+      const isLinear = operandsOf(value).includes(operand) || isMultipleOf(value, operand);
+      steps.push({ ...step, value: operand, term, isSummed: isSum || (step.isSummed && isLinear) });
     }
   }
   return terms;
 }
 
 /** Those that a value adds up or chooses between, short of constants. */
-function operandsOf(value: Expression): Expression[] {
+function variableOperands(value: Expression, lookups: ReadonlySet<Expression>): Expression[] {
   const adds = value.kind === "operation" && ["+", "-"].includes(value.operator);
   const fills = value.kind === "call" && value.name === "coalesce";
   const operands = value.kind === "case" ? value.results : adds || fills ? childrenOf(value) : [];
-  return operands.filter((operand) => partsOf(operand).some(({ kind }) => kind === "column" || kind === "call"));
+  const varies = (part: Expression): boolean => part.kind === "column" || part.kind === "call" || lookups.has(part);
+  return operands.filter((operand) => partsOf(operand).some(varies));
 }
 
-function isLinearIn(value: Expression, operand: Expression): boolean {
-  if (value.kind === "cast" || operandsOf(value).includes(operand)) return true;
+function isMultipleOf(value: Expression, operand: Expression): boolean {
+  if (value.kind === "cast") return true;
   const isFirst = childrenOf(value)[0] === operand;
   if (value.kind === "call") return isFirst && ["round", "nullif"].includes(value.name);
   return value.kind === "operation" && (value.operator === "*" || (value.operator === "/" && isFirst));

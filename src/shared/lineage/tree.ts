@@ -56,6 +56,8 @@ export interface Select extends QueryParts {
   groupsByAll?: boolean;
   having?: Expression;
   qualify?: Expression;
+  /** It says what a PIVOT does, and has no text of its own. A cell's filter has the span of its listed value. */
+  pivot?: boolean;
 }
 
 /** A chain of one operator has all its branches side by side. */
@@ -110,8 +112,6 @@ export interface Table extends FromParts {
 export interface Derived extends FromParts {
   kind: "derived";
   lateral: boolean;
-  /** The query says what a PIVOT does, and has no text of its own. */
-  pivot?: boolean;
   query: Query;
 }
 

@@ -21,10 +21,6 @@ export interface Question {
   joins: string[];
   /** Each looks at no more rows than the one before. One that finds no repeats ends the search; the last is the verdict. */
   probes: Probe[];
-  /** Counts the last probe's rows whose groups reach the result, on a source where tags can't follow them there. */
-  reach?: Probe;
-  /** A construct that may remove repeats which the last probe still sees. */
-  blindTo?: string;
 }
 
 export interface Probe {

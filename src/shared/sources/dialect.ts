@@ -53,10 +53,23 @@ export interface Dialect {
   isNonzero(value: string): string;
   /** Text that tells a query's rows apart. If it runs twice, only rows that agree in `values` may swap theirs. */
   rowName(values: string[]): string;
+  /** A column in a form that `rowName` takes, given its type as the catalog spells it. */
+  sortable(column: string, type: string): string;
+  lists: Lists;
   rowIds?: RowIds;
 }
 
-/** What lets the fan-out probe follow single rows cheaply, and through groups. Without it, it goes by their values. */
+/** What hands the fan-out probe's tags out of a subquery that runs once for each row. */
+export interface Lists {
+  /** An aggregate: the texts that aren't NULL, with `;` between them. */
+  gather(text: string): string;
+  /** Selects, as `islet_piece`, each text that the column `list` of the FROM item `rows` has gathered. */
+  spread(rows: string, list: string): string;
+  /** Of a text with `|` between its parts, counted from 0. */
+  part(text: string, index: number): string;
+}
+
+/** What lets the fan-out probe follow single rows cheaply. Without it, it goes by their values. */
 export interface RowIds {
   /** Names a row of a stored table, given the name by which the statement knows the table. */
   place(table: string): string;
@@ -66,8 +79,4 @@ export interface RowIds {
   listSetReturning(functions: string[]): string;
   /** A `with` clause whose statement runs once however often it is read. */
   once(name: string, sql: string): string;
-  distinctOn(keys: string): string;
-  /** One text of a group's tags, and a FROM item that gives a row for each tag of such texts. */
-  gather(tag: string, condition?: string): string;
-  spread(gathered: string[], alias: string, names: string[]): string;
 }

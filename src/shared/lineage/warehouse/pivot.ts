@@ -55,8 +55,9 @@ export function readPivot(node: Node, input: FromItem, range: Range, context: Co
     fromSpan: input.span,
     groupBy: [],
     groupsByAll: true,
+    pivot: true,
   };
-  return { kind: "derived", span, lateral: false, pivot: true, query, ...aliasOf(alias, text) };
+  return { kind: "derived", span, lateral: false, query, ...aliasOf(alias, text) };
 }
 
 /** Snowflake keeps a value's quotes in its column's name, and BigQuery starts no name with a digit. */

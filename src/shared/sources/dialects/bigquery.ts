@@ -60,4 +60,9 @@ export const bigqueryDialect: Dialect = {
   asText,
   isNonzero: (value) => spelling.matches(spelling.text(value), NONZERO_NUMBER),
   rowName: (values) => hashedRowName(`farm_fingerprint(to_json_string(struct(${values.join(", ")})))`),
+  lists: {
+    gather: (text) => `string_agg(${text}, ';')`,
+    spread: (rows, list) => `select islet_piece from ${rows}, unnest(split(${list}, ';')) as islet_piece`,
+    part: (text, index) => `split(${text}, '|')[safe_offset(${index})]`,
+  },
 };

@@ -20,12 +20,17 @@ export const STANDARD = {
   sent: (carried: string): string => carried,
   nullsLast: (value: string): string => `${value} nulls last`,
   concat: (texts: string[]): string => texts.join(" || "),
+  sortable: (column: string): string => column,
   holistic: "windows",
   cubeColumns: 12,
   sortsUpTo: Number.POSITIVE_INFINITY,
   transactional: false,
   printsAll: false,
 } satisfies Partial<Dialect>;
+
+export function splitPart(text: string, index: number): string {
+  return `split_part(${text}, '|', ${index + 1})`;
+}
 
 export function backslashed(text: string, quote: string): string {
   const escaped = text.replaceAll("\\", "\\\\").replaceAll(quote, `\\${quote}`);

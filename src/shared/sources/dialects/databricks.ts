@@ -8,6 +8,7 @@ import {
   NONZERO_NUMBER,
   type Spelling,
   STANDARD,
+  splitPart,
 } from "./common.ts";
 import { type Lexicon, oneStatement, withHoisted } from "./lexing.ts";
 
@@ -55,4 +56,9 @@ export const databricksDialect: Dialect = {
   asText,
   isNonzero: (value) => spelling.matches(spelling.text(value), NONZERO_NUMBER),
   rowName: (values) => hashedRowName(`xxhash64(to_json(struct(${values.join(", ")})))`),
+  lists: {
+    gather: (text) => `nullif(array_join(collect_list(${text}), ';'), '')`,
+    spread: (rows, list) => `select explode(split(${list}, ';')) as islet_piece from ${rows}`,
+    part: splitPart,
+  },
 };

@@ -1,7 +1,7 @@
 import type { ColumnType } from "../../model/column-type.ts";
 import type { Aggregate } from "../../model/view.ts";
 import type { Dialect, RowIds } from "../dialect.ts";
-import { carrying, dayReading, NONZERO_NUMBER, type Spelling, STANDARD } from "./common.ts";
+import { carrying, dayReading, NONZERO_NUMBER, type Spelling, STANDARD, splitPart } from "./common.ts";
 import { type Lexicon, withoutEnding } from "./lexing.ts";
 
 const LEXICON: Lexicon = {
@@ -59,10 +59,6 @@ const rowIds: RowIds = {
   listSetReturning: (functions) =>
     `select distinct proname from pg_catalog.pg_proc where proretset and proname in (${functions.map(literal).join(", ")})`,
   once: (name, sql) => `with ${name} as materialized (${sql})`,
-  distinctOn: (keys) => `distinct on (${keys})`,
-  gather: (tag, condition) => `string_agg(coalesce(${tag}, ''), ';')${condition ? ` filter (where ${condition})` : ""}`,
-  spread: (gathered, alias, names) =>
-    `unnest(${gathered.map((tags) => `string_to_array(${tags}, ';', '')`).join(", ")}) as ${alias} (${names.join(", ")})`,
 };
 
 export const postgresDialect: Dialect = {
@@ -83,5 +79,10 @@ export const postgresDialect: Dialect = {
   isNonzero: (value) => spelling.matches(asText(value), NONZERO_NUMBER),
   // The probe has these rows made once, so their order doesn't matter.
   rowName: () => spelling.text("row_number() over ()"),
+  lists: {
+    gather: (text) => `string_agg(${text}, ';')`,
+    spread: (rows, list) => `select unnest(string_to_array(${list}, ';')) as islet_piece from ${rows}`,
+    part: splitPart,
+  },
   rowIds,
 };

@@ -1,5 +1,14 @@
 import type { Dialect } from "../dialect.ts";
-import { aggregating, carrying, dayReading, NONZERO_NUMBER, type Spelling, STANDARD, withoutZeros } from "./common.ts";
+import {
+  aggregating,
+  carrying,
+  dayReading,
+  NONZERO_NUMBER,
+  type Spelling,
+  STANDARD,
+  splitPart,
+  withoutZeros,
+} from "./common.ts";
 import { type Lexicon, oneStatement, withHoisted } from "./lexing.ts";
 
 export const REDSHIFT_LEXICON: Lexicon = {
@@ -45,4 +54,14 @@ export const redshiftDialect: Dialect = {
   asText,
   isNonzero: (value) => spelling.matches(spelling.text(value), NONZERO_NUMBER),
   rowName: (values) => `cast(row_number() over (order by ${values.join(", ")}) as varchar(20))`,
+  sortable(column: string, type: string): string {
+    if (type === "hllsketch") return `hll_cardinality(${column})`;
+    return /^(geometry|geography)$/.test(type) ? `st_asewkt(${column})` : column;
+  },
+  lists: {
+    gather: (text) => `listagg(${text}, ';')`,
+    spread: (rows, list) => `select ${asText("islet_element")} as islet_piece
+      from (select split_to_array(${list}, ';') as pieces from ${rows}) as islet_lists, islet_lists.pieces as islet_element`,
+    part: splitPart,
+  },
 };

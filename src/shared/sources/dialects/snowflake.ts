@@ -9,6 +9,7 @@ import {
   NONZERO_NUMBER,
   type Spelling,
   STANDARD,
+  splitPart,
   withoutZeros,
 } from "./common.ts";
 import { type Lexicon, oneStatement } from "./lexing.ts";
@@ -54,4 +55,10 @@ export const snowflakeDialect: Dialect = {
   asText,
   isNonzero: (value) => spelling.matches(spelling.text(value), NONZERO_NUMBER),
   rowName: (values) => hashedRowName(`hash(${values.join(", ")})`),
+  lists: {
+    gather: (text) => `nullif(listagg(${text}, ';'), '')`,
+    spread: (rows, list) =>
+      `select islet_pieces.value as islet_piece from ${rows}, lateral split_to_table(${list}, ';') as islet_pieces`,
+    part: splitPart,
+  },
 };

@@ -75,4 +75,14 @@ export const sqlserverDialect: Dialect = {
   // With no style, money would be rounded to cents.
   isNonzero: (value) => `try_cast(convert(varchar(100), ${value}, 126) as float) <> 0`,
   rowName: (values) => `cast(row_number() over (order by ${values.join(", ")}) as varchar(20))`,
+  sortable(column: string, type: string): string {
+    if (/^(image|geography|geometry)$/.test(type)) return `cast(${column} as varbinary(max))`;
+    return /^(xml|n?text|json|vector)$/.test(type) ? asText(column) : column;
+  },
+  lists: {
+    gather: (text) => `string_agg(${asText(text)}, ';')`,
+    spread: (rows, list) =>
+      `select islet_pieces.value as islet_piece from ${rows} cross apply string_split(${list}, ';') as islet_pieces`,
+    part: (text, index) => `json_value('["' + replace(${text}, '|', '","') + '"]', '$[${index}]')`,
+  },
 };
