@@ -245,6 +245,11 @@ export const CASES: Case[] = [
   ["a lookup on a key and a range", OK, "select (select sum(paid) from payments where order_id = o.customer_id and paid > o.amount) v from orders o"],
   ["the greatest of a join, on a key", OK, `select (select max(price) from ${PRICED} where order_id = o.id) v from orders o`],
   ["a shared count that is 0", OK, "select (select count(*) filter (where seconds < 20) from visits s where s.customer_id = o.customer_id) v from orders o"],
+  ["the greatest on a key that ON matches", OK, "select (select max(price) from products p join items i on i.product_id = p.product_id and i.order_id = o.id) v from orders o"],
+  ["the greatest on a key and a range", OK, "with x as (select 1 n) select (select max(paid) from payments where order_id = o.id and (paid < o.amount or o.id = 2)) v from orders o"],
+  ["the same, repeated by a join", 3, `select (select max(paid) from payments where order_id = o.id and paid < o.amount) v from ${ITEMS}`],
+  ["the same, where rows share the key", "open", "select (select max(paid) from payments where order_id = o.customer_id and paid <= o.amount) v from orders o"],
+  ["a lookup that the outer row multiplies inside", OK, "with x as (select 1 n) select (select sum(o.amount * price) from products where product_id = o.customer_id) v from orders o"],
   ["the greatest in a range, shared", "open", "select (select max(paid) from payments where order_id <= o.customer_id) v from orders o"],
   ["a join in a scalar subquery whose row is dropped", OK, "select (select sum(paid) from payments p join items using (order_id) where order_id = o.id) v from orders o where o.id > 1"],
   ["a recursive calendar", OK, "with recursive d (n) as (select 1 union all select n + 1 from d where n < 5) select amount v from d join orders on id = n"],
@@ -254,5 +259,6 @@ export const CASES: Case[] = [
   ["a recursive join, counted", OK, tree("salary", "s.salary"), "count"],
   ["a recursive depth", OK, tree("1", "t.v + 1"), "avg"],
   ["a recursive UNION", OK, tree("salary", "s.salary", "cross join products").replace("union all", "union")],
+  ["a join before a recursion", 1.67, `with recursive j as (select amount from ${ITEMS}), t (v, n) as (select amount, 1 from j union all select v, n + 1 from t where n < 1) select v from t`],
   ["a recursive running total", "open", tree("salary", "t.v + s.salary")],
 ];

@@ -4,9 +4,11 @@ import type { ColumnSource, Relation } from "../lineage/scope.ts";
 import {
   type Call,
   childrenOf,
+  conditionsOf,
   conjunctsOf,
   type Expression,
   expressionsOf,
+  fromItemsOf,
   partsOf,
   type Query,
   queriesOf,
@@ -16,6 +18,16 @@ import { Unprobeable } from "./route.ts";
 import type { Term } from "./terms.ts";
 
 const CHOOSES_ONE = new Set(["min", "max", "bool_and", "bool_or", "every", "any_value"]);
+
+/** How a correlated select picks its rows by the outer row. */
+interface Matching {
+  /** Its own columns in conditions of the form `own = outer`. */
+  columns: ColumnSource[];
+  /** The other conditions that read both. With neither, it reads the outer row in some other place. */
+  ranges: Expression[];
+  /** There are only the first kind, so two runs get the same rows or none in common. */
+  isEquality: boolean;
+}
 
 interface Scalar {
   query: Query;
@@ -50,6 +62,12 @@ export function selectedCallsOf(query: Query): Call[] {
 
 export function hasGroupingSets(select: Select): boolean {
   return select.groupBy.some(({ kind }) => kind === "grouping_set");
+}
+
+/** It is a select list, a FROM and a WHERE, so any other select list would do as well. */
+export function isBare(select: Select): boolean {
+  const { with: ctes, distinct, groupBy, having, qualify, limited } = select;
+  return !ctes && !distinct && groupBy.length === 0 && !having && !qualify && !limited;
 }
 
 export function nameOf({ item, name }: Relation): string {
@@ -89,25 +107,31 @@ export class Inspector {
     return columns;
   }
 
-  /**
-   * The own columns of a select that picks its rows by outer ones only as `own = outer` in WHERE, so that two runs get the
-   * same rows or none in common. Undefined for any other.
-   */
-  matchedColumnsOf(select: Select): ColumnSource[] | undefined {
+  matchingOf(select: Select): Matching {
     const isOwn = ({ relation }: ColumnSource): boolean => relation.select === select;
-    const own: ColumnSource[] = [];
-    let matched = 0;
-    for (const condition of conjunctsOf(select.where)) {
+    const isInner = fromItemsOf(select).every((item) => item.kind !== "join" || item.type === "inner");
+    const matching: Matching = { columns: [], ranges: [], isEquality: false };
+    let explained = 0;
+    let inRanges = 0;
+    for (const condition of isInner ? conditionsOf(select) : conjunctsOf(select.where)) {
       const all = this.sourcesIn(condition);
-      const isEquality = condition.kind === "operation" && condition.operator === "=";
-      const sides = isEquality ? condition.args.map((side) => this.sourcesIn(side)) : [];
-      const outer = sides.find((side) => side.length > 0 && !side.some(isOwn));
-      const inner = sides.find((side) => side.length > 0 && side.every(isOwn));
-      if (outer && inner) own.push(...inner);
+      const outer = all.filter((source) => !isOwn(source)).length;
+      const hasSubquery = partsOf(condition).some(({ kind }) => kind === "subquery");
+      const sides = condition.kind === "operation" && condition.operator === "=" ? condition.args : [];
+      const sources = sides.map((side) => this.sourcesIn(side));
+      const own = sources.find((side) => side.length > 0 && side.every(isOwn));
+      const matches = outer > 0 && !hasSubquery && own && sources.some((side) => !side.some(isOwn));
+      if (matches) matching.columns.push(...own);
       // A condition on the outer row alone keeps all of a run's rows or none.
-      matched += outer && inner ? outer.length : all.some(isOwn) ? 0 : all.length;
+      if (matches || (outer === all.length && !hasSubquery)) explained += outer;
+      else if (outer > 0) {
+        matching.ranges.push(condition);
+        inRanges += outer;
+      }
     }
-    return matched === this.outerColumnsOf(select).length ? own : undefined;
+    const unexplained = this.outerColumnsOf(select).length - explained;
+    if (unexplained > inRanges) return { columns: [], ranges: [], isEquality: false };
+    return { ...matching, isEquality: unexplained === 0 };
   }
 
   /** What a CASE or a FILTER tests counts only where nothing else does, as in `case when paid then 1 else 0 end`. */

@@ -57,9 +57,17 @@ function readsOwnRow(value: Expression, scope: Scope): boolean {
   return parts.some(({ kind }) => kind === "column") && !parts.some(({ kind }) => kind === "subquery");
 }
 
+/** `sum(o.quantity * price)` is the outer row's own value too. */
+function isScaled(value: Expression, outer: Set<Expression>): boolean {
+  if (value.kind === "cast") return isScaled(value.value, outer);
+  if (value.kind === "call") return value.args.length > 0 && isScaled(value.args[0], outer);
+  if (value.kind !== "operation" || !["*", "/"].includes(value.operator)) return false;
+  return value.args.some((operand) => outer.has(operand) || isScaled(operand, outer));
+}
+
 function mayBeShared(query: Query, select: Select | undefined, statement: TracedStatement): boolean {
   const outer = new Set<Expression>(outerReferences(query, statement.scope));
-  if (outer.size === 0) return false;
+  if (outer.size === 0 || outputsAt(query, 0, statement.scope).every((value) => isScaled(value, outer))) return false;
   const conditions = query.kind === "select" ? conjunctsOf(query.where) : [];
   const matched = conditions.flatMap((condition) => {
     if (condition.kind !== "operation" || condition.operator !== "=") return [];

@@ -36,11 +36,14 @@ function lookupsOf(statement: TracedStatement, { agg, column }: JoinMeasure): Su
 
 function planTraced(plan: JoinPlan, statement: TracedStatement, measures: JoinMeasure[], dialect: Dialect): JoinPlan {
   const writer = new QuestionWriter(statement, dialect);
+  /** Says whether the questions can both verify and refuse. */
   const ask = ({ key, agg, column }: JoinMeasure, lookups: Subquery[]): boolean => {
+    const before = plan.questions.length;
     try {
-      for (const question of writer.questionsFor(agg, column, lookups))
+      for (const question of writer.questionsFor(agg, column, lookups)) {
         plan.questions.push({ measure: key, ...question });
-      return true;
+      }
+      return !plan.questions.slice(before).some(({ unsure }) => unsure);
     } catch (error) {
       if (!(error instanceof Unprobeable)) throw error;
       plan.doubts.push({ measure: key, reason: error.message });
@@ -49,7 +52,7 @@ function planTraced(plan: JoinPlan, statement: TracedStatement, measures: JoinMe
   };
   for (const measure of measures) {
     const lookups = lookupsOf(statement, measure);
-    // The joins around a lookup that can't be tested still can be.
+    // The joins around a lookup that can't be settled still can be.
     if (!ask(measure, lookups) && lookups.length > 0) ask(measure, []);
   }
   const calls = queriesOf(statement.tree)

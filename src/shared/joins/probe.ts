@@ -43,7 +43,8 @@ export async function settleJoins(
       const repeats = await repeatsFor(question, counter);
       if (!repeats) continue;
       const path = `/datasets/${dataset}/measures/${measure}`;
-      fanOuts.set(measure, { code: "fan_out", path, message: fanOutMessage(question, repeats) });
+      if (question.unsure) doubts.push({ measure, reason: question.unsure });
+      else fanOuts.set(measure, { code: "fan_out", path, message: fanOutMessage(question, repeats) });
     } catch (error) {
       doubts.push({ measure, reason: whyFailed(error) });
     }

@@ -67,7 +67,7 @@ export class QuestionWriter {
     const all = this.probe(route, write, true);
     const where = `${valueColumn(index)} ${route.picks && agg === "sum" ? "<> 0" : "is not null"}`;
     const probes = index < 0 ? [all] : [all, { ...this.probe(route, write), where }];
-    return { tables: route.tables, joins: route.joins, probes };
+    return { tables: route.tables, joins: route.joins, unsure: route.unsure, probes };
   }
 
   private aboutAggregate(aggregate: InnerAggregate, agg: Aggregate): Unowned {
@@ -75,7 +75,12 @@ export class QuestionWriter {
     const probes = standsAlone(aggregate) ? [this.probe(input, (tagger) => tagger.input(input, select), true)] : [];
     const adds = !UNMOVED_BY_REPEATS.includes(agg);
     probes.push(this.probe(input, (tagger) => reachingRows(tagger, aggregate, adds)));
-    return { tables: input.tables, joins: input.joins.length > 0 ? input.joins : [CORRELATED], probes };
+    return {
+      tables: input.tables,
+      joins: input.joins.length > 0 ? input.joins : [CORRELATED],
+      unsure: input.unsure,
+      probes,
+    };
   }
 
   private probe({ width }: Route, write: (tagger: Tagger) => string, tagsAll = false): Probe {

@@ -11,7 +11,7 @@ import {
   type SetOperation,
   type Values,
 } from "../lineage/tree.ts";
-import { hasGroupingSets, type Ingredients, Inspector, nameOf, selectedCallsOf } from "./inspect.ts";
+import { hasGroupingSets, type Ingredients, Inspector, isBare, nameOf, selectedCallsOf } from "./inspect.ts";
 import { blankRoute, type InnerAggregate, inherited, type Route, type Routes, Unprobeable } from "./route.ts";
 import type { Term } from "./terms.ts";
 
@@ -100,7 +100,7 @@ export class RouteFinder {
       const { value: input, aggregates: deeper } = this.inputOf(select, call);
       const adds = made.aggregates.includes(call);
       // Runs that are matched by equality read the same rows or none in common, and one row stands for each run's.
-      const mayOverlap = correlated && !input.restarts && !inspector.matchedColumnsOf(select);
+      const mayOverlap = correlated && !input.restarts && !inspector.matchingOf(select).isEquality;
       if ((input.joins.length > 0 || mayOverlap) && !call.distinct) {
         const aggregate = { select, call, input, stages: [] };
         if (correlated && (!adds || hasGroupingSets(select))) {
@@ -220,27 +220,30 @@ export class RouteFinder {
 
   /** The routes out of a scalar subquery that several rows may share. */
   private lookUp(query: Query): Routes {
+    const { inspector, statement } = this;
     const routes = this.routesOf(query, [0]);
-    const columns =
-      query.kind === "select" && isGrouped(query, this.statement) && this.inspector.matchedColumnsOf(query);
-    if (columns && columns.length > 0) {
-      // Any row that matches names the run, and a total of 0 adds nothing however often it is looked up.
-      const { value } = this.throughFrom(query, {
-        ...this.inspector.ingredientsOf([], false),
-        columns,
-        countsRows: false,
-      });
-      return { ...routes, value: { ...value, picks: true } };
-    }
     const isSettled = (part: Query): boolean =>
       part.kind !== "select" ||
-      !isGrouped(part, this.statement) ||
-      !!this.inspector.matchedColumnsOf(part) ||
+      !isGrouped(part, statement) ||
+      inspector.matchingOf(part).isEquality ||
       routes.aggregates.some(({ select }) => select === part);
-    if (queriesOf(query).every(isSettled)) return routes;
-    throw new Unprobeable(
-      `${excerpt(this.statement, query.span)} is matched by more than "=", so it isn't clear which rows share its value`,
-    );
+    const doubt = queriesOf(query).every(isSettled)
+      ? undefined
+      : `${excerpt(statement, query.span)} is matched by more than "=", so it isn't clear which rows share its value`;
+    if (query.kind === "select" && isGrouped(query, statement)) {
+      const { columns, ranges, isEquality } = inspector.matchingOf(query);
+      // Any row that `=` matches names the run, and a total of 0 adds nothing however often it is looked up.
+      if (columns.length > 0 && (isEquality || (doubt && isBare(query)))) {
+        const { value } = this.throughFrom(query, {
+          ...inspector.ingredientsOf([], false),
+          columns,
+          countsRows: false,
+        });
+        return { ...routes, value: { ...value, picks: true, ignores: ranges, unsure: doubt ?? value.unsure } };
+      }
+    }
+    if (doubt) throw new Unprobeable(doubt);
+    return routes;
   }
 
   /** A step's value is a new row's, or that of the row before it. One made of both has no end of terms. */
@@ -280,10 +283,20 @@ export class RouteFinder {
     return { value, aggregates: aggregates.map((aggregate) => ({ ...aggregate, onward: undefined })) };
   }
 
+  /** Whether a recursive CTE has a join, or hands down unchanged a value that came through one. */
+  private recursesOverJoin(query: Query, columns: number[]): boolean {
+    if (queriesOf(query).some((part) => this.inspector.relationsOf(part).length > 1)) return true;
+    const [first, ...steps] = query.kind === "set" ? query.branches : [];
+    const values = steps.flatMap((step) => columns.flatMap((at) => outputsAt(step, at, this.statement.scope)));
+    if (values.length === 0 || values.some(({ kind }) => kind !== "column")) return false;
+    const { value, aggregates } = this.routesOf(first, columns);
+    return value.joins.length > 0 || aggregates.length > 0;
+  }
+
   private into(relation: Relation, columns: number[]): Routes & { isLeaf?: boolean } {
     const { item, query } = relation;
     if (query && !this.inspector.isRecursive(relation)) return this.routesOf(query, columns);
-    if (query && queriesOf(query).some((part) => this.inspector.relationsOf(part).length > 1)) {
+    if (query && this.recursesOverJoin(query, columns)) {
       return this.throughRecursion(relation, query, columns);
     }
     const outer =

@@ -1,5 +1,5 @@
 import type { ColumnSource, Relation } from "../lineage/scope.ts";
-import type { Call, Query, Select } from "../lineage/tree.ts";
+import type { Call, Expression, Query, Select } from "../lineage/tree.ts";
 
 /** The way that a value takes up through a query, along which tags for its source rows can travel too. */
 export interface Route {
@@ -12,6 +12,8 @@ export interface Route {
   lookups: Lookup[];
   /** A row keeps its tags only if all of these hold. */
   conditions: string[];
+  /** Conditions of a scalar subquery's WHERE that are left out. */
+  ignores?: Expression[];
   /** A set operation's. */
   branches: Route[];
   /** The query makes rows of its own, and numbers them. */
@@ -39,6 +41,8 @@ export interface Route {
   joins: string[];
   /** A CASE on the way may set a repeated value to 0. */
   picks: boolean;
+  /** Why a repeated tag need not be a repeated value. */
+  unsure?: string;
 }
 
 export interface Read {
@@ -104,11 +108,12 @@ export function blankRoute(query: Query): Route {
 }
 
 /** What a route takes over from those that lead into it. */
-export function inherited(routes: Route[]): Pick<Route, "tables" | "joins" | "picks" | "listed"> {
+export function inherited(routes: Route[]): Pick<Route, "tables" | "joins" | "picks" | "listed" | "unsure"> {
   return {
     tables: [...new Set(routes.flatMap(({ tables }) => tables))],
     joins: [...new Set(routes.flatMap(({ joins }) => joins))],
     picks: routes.some(({ picks }) => picks),
+    unsure: routes.find(({ unsure }) => unsure)?.unsure,
     listed: routes.find(({ listed }) => listed)?.listed,
   };
 }

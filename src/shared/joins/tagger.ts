@@ -16,6 +16,7 @@ import { tagColumn, tagColumns } from "../model/join-plan.ts";
 import type { Dialect } from "../sources/dialect.ts";
 import { CteCopies } from "./cte-copies.ts";
 import { functionRows } from "./function-rows.ts";
+import { isBare } from "./inspect.ts";
 import { RESTART_MARK, type Route } from "./route.ts";
 import { namingValues, ownConditions } from "./row-columns.ts";
 import { pivotFilter, selectList, valueText, type Widened } from "./select-list.ts";
@@ -42,6 +43,12 @@ const JSON_ELEMENTS = /^jsonb?_array_elements/;
 
 export function valueColumn(index: number): string {
   return `islet_value_${index}`;
+}
+
+/** Takes a route's ignored conditions out of one clause. */
+function ignored({ ignores = [] }: Route, clause: Span | undefined): Edit[] {
+  const inside = ignores.filter(({ span }) => clause && clause.start <= span.start && span.end <= clause.end);
+  return inside.map(({ span }) => ({ span, text: "1 = 1" }));
 }
 
 /**
@@ -253,15 +260,15 @@ export class Tagger {
   /** A scalar subquery for each tag. Few warehouses let a derived table read an outer row, so none is used if none is needed. */
   private lookedUp(route: Route): string[] {
     const { query: select } = route;
-    const isPlain = select.kind === "select" && !route.numbered && select.groupBy.length === 0;
-    if (!isPlain || select.with || select.limited || select.distinct || select.having || select.qualify) {
+    if (select.kind !== "select" || route.numbered || !isBare(select)) {
       const rows = this.result(route);
       return tagColumns(route.width).map((tag) => `(select ${tag} from ${rows})`);
     }
     const tagged = this.from(route, select);
+    const inWhere = ignored(route, select.where?.span);
     return this.tagsOut(route, select, tagged).map((tag) => {
       const head = this.headed(select, `select ${tag}${tagged.from}`, tagged.widened);
-      return `(${spliced(this.statement.sql, select.body, [head])})`;
+      return `(${spliced(this.statement.sql, select.body, [head, ...inWhere])})`;
     });
   }
 
@@ -276,7 +283,7 @@ export class Tagger {
 
   private from(route: Route, select: Select): TaggedFrom {
     const { quote, renamed, rowIds } = this.dialect;
-    const edits: Edit[] = [];
+    const edits = ignored(route, select.fromSpan);
     const tagsOf = new Map<Relation, string[]>();
     const widened: Widened = new Map();
     for (const [relation, inner] of route.tagged) {

@@ -21,6 +21,8 @@ export interface Question {
   joins: string[];
   /** Each looks at no more rows than the one before. One that finds no repeats ends the search; the last is the verdict. */
   probes: Probe[];
+  /** Why repeats would prove nothing. Their absence still does. */
+  unsure?: string;
 }
 
 export interface Probe {
