@@ -1,28 +1,23 @@
 const encoder = new TextEncoder();
 const [MINUS, POINT, ZERO] = encoder.encode("-.0");
-/** A sign, a point and the 16 digits of a safe integer. */
-const DECIMAL_BYTES = 18;
-/** Up to this length, a loop copies faster than `set` on a new view. */
-const SHORT_BYTES = 64;
+/** A sign, a point, ten digits and a zero before the point. */
+const DECIMAL_BYTES = 13;
 
 /** A buffer that grows as text is added to it, and is used again. Strings would pile up as garbage. */
 export class ByteSheet {
   length = 0;
   bytes: Uint8Array;
+  view: DataView;
 
   constructor(capacity: number) {
     this.bytes = new Uint8Array(capacity);
+    this.view = new DataView(this.bytes.buffer);
   }
 
-  addByte(byte: number): void {
-    this.reserve(1)[this.length++] = byte;
-  }
-
-  addBytes(source: Uint8Array, start: number, end: number): void {
-    const bytes = this.reserve(end - start);
-    if (end - start > SHORT_BYTES) bytes.set(source.subarray(start, end), this.length);
-    else for (let from = start, to = this.length; from < end; from++) bytes[to++] = source[from];
-    this.length += end - start;
+  addBytes(source: Uint8Array, length: number): void {
+    const bytes = this.reserve(length);
+    for (let from = 0, to = this.length; from < length; from++) bytes[to++] = source[from];
+    this.length += length;
   }
 
   addText(text: string): void {
@@ -32,26 +27,23 @@ export class ByteSheet {
     if (at < text.length) this.length += encoder.encodeInto(text.slice(at), bytes.subarray(this.length)).written;
   }
 
-  /** `units / 10 ** scale`, with no zero that isn't needed. `units` has up to 15 digits, and so has `scale`. */
+  /** `units / 10 ** scale`, with no zero that isn't needed. `units` lies within ±2 ** 31, and `scale` is under 10. */
   addDecimal(units: number, scale: number): void {
     const bytes = this.reserve(DECIMAL_BYTES);
     if (units < 0) bytes[this.length++] = MINUS;
+    let rest = Math.abs(units) | 0;
+    for (; scale > 0 && rest % 10 === 0; scale--) rest = (rest / 10) | 0;
+    let digits = 1;
+    for (let higher = rest; higher >= 10; higher = (higher / 10) | 0) digits++;
     const start = this.length;
-    let end = start;
-    for (let rest = Math.abs(units), place = 0; rest > 0 || place <= scale; place++) {
-      const tens = Math.floor(rest / 10);
-      const digit = rest - 10 * tens;
-      if (place === scale && end > start) bytes[end++] = POINT;
-      if (place >= scale || digit > 0 || end > start) bytes[end++] = ZERO + digit;
+    this.length += scale > 0 ? Math.max(digits, scale + 1) + 1 : digits;
+    const point = scale > 0 ? this.length - scale - 1 : -1;
+    for (let at = this.length - 1; at >= start; at--) {
+      if (at === point) bytes[at--] = POINT;
+      const tens = (rest / 10) | 0;
+      bytes[at] = ZERO + rest - 10 * tens;
       rest = tens;
     }
-    // The digits came least first.
-    for (let left = start, right = end - 1; left < right; left++, right--) {
-      const byte = bytes[left];
-      bytes[left] = bytes[right];
-      bytes[right] = byte;
-    }
-    this.length = end;
   }
 
   /** A view of what was added, valid until more is. The sheet is then empty. */
@@ -61,11 +53,12 @@ export class ByteSheet {
     return taken;
   }
 
-  private reserve(more: number): Uint8Array {
+  reserve(more: number): Uint8Array {
     if (this.length + more > this.bytes.length) {
       const bytes = new Uint8Array(Math.max(this.length + more, 2 * this.bytes.length));
       bytes.set(this.bytes);
       this.bytes = bytes;
+      this.view = new DataView(bytes.buffer);
     }
     return this.bytes;
   }

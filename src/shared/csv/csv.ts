@@ -4,6 +4,8 @@ export const CSV_TYPE = "text/csv; charset=utf-8";
 /** Without it, Excel reads the file in the system's code page. */
 export const BYTE_ORDER_MARK = "\uFEFF";
 
+export const LINE_END = "\r\n";
+
 /** What a spreadsheet would take for the start of a formula, also after trimming. */
 const FORMULA = /^(?:[\t\r\n]|\s*[=+\-@＝＋－＠])/;
 const NEEDS_QUOTES = /^$|[",;\t\r\n]|^\s|\s$/;
@@ -29,5 +31,5 @@ export function isPlainField(bytes: Uint8Array, length: number): boolean {
 }
 
 export function csvLine(fields: string[]): string {
-  return `${fields.join(",")}\r\n`;
+  return fields.join(",") + LINE_END;
 }

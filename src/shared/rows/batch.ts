@@ -12,7 +12,7 @@ import { walk } from "./cursor.ts";
 export type ValueAt = (row: number) => Value;
 
 /** Below this, a decimal comes back from a double with the same digits. */
-export const EXACT_UNITS = 1e15;
+const EXACT_UNITS = 1e15;
 
 /** A number as it is stored, or NaN for NULL. It is exact below 2 ** 53. */
 export function unitsAt(limbs: Float64Array[], row: number): number {

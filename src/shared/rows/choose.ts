@@ -65,15 +65,20 @@ async function firstSorted(
 function offerRows(least: Least, values: Float64Array[], sign: number, selection: Selection, first: number): void {
   const key = new Float64Array(values.length + 1);
   const leading = values[0];
-  let { bound } = least;
-  for (let row = 0, { count } = selection; row < count; row++) {
-    if (sign * leading[row] > bound) continue;
+  const { count } = selection;
+  for (let row = 0; ; row++) {
+    row = firstWithin(leading, sign, least.bound, row, count);
+    if (row === count) return;
     const isNull = Number.isNaN(values[values.length - 1][row]);
     for (let part = 0; part < values.length; part++) key[part] = isNull ? Infinity : sign * values[part][row];
     key[values.length] = first + selection.rows()[row];
     least.offer(key);
-    ({ bound } = least);
   }
+}
+
+function firstWithin(values: Float64Array, sign: number, bound: number, row: number, end: number): number {
+  while (row < end && sign * values[row] > bound) row++;
+  return row;
 }
 
 /** Keeps the least keys that it is offered, in a heap with the greatest of them on top. */

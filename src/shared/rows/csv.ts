@@ -1,5 +1,6 @@
 import { ByteSheet } from "../csv/byte-sheet.ts";
-import { BYTE_ORDER_MARK, csvField, csvLine } from "../csv/csv.ts";
+import { BYTE_ORDER_MARK, csvField, csvLine, LINE_END } from "../csv/csv.ts";
+import { writeLines } from "../csv/spelled-column.ts";
 import type { ScanQueue } from "../engine/scan-queue.ts";
 import { pacer } from "../pace.ts";
 import { refusal } from "../problems.ts";
@@ -8,14 +9,13 @@ import { inFigures } from "../words.ts";
 import { Batch } from "./batch.ts";
 import { chooseRows } from "./choose.ts";
 import type { RowColumn } from "./columns.ts";
-import { type Fields, fieldBytes, fieldsOf } from "./csv-fields.ts";
+import { fieldBytes, fieldsOf } from "./csv-fields.ts";
 import { planRows, type RowsPlan, type RowsSource } from "./plan.ts";
 import { MAX_SORTED_ROWS, type RowsQuery } from "./query.ts";
 
 const BATCH_BYTES = 3 * 2 ** 20;
 /** Small writes wait for acknowledgements, and slow a download down many times over. */
 const PIECE_BYTES = 250_000;
-const [COMMA, RETURN, NEWLINE] = new TextEncoder().encode(",\r\n");
 
 function batchRows(data: Dataset, columns: RowColumn[]): number {
   const bytes = columns.reduce((sum, column) => sum + fieldBytes(data, column), 0);
@@ -39,19 +39,6 @@ async function* gathering(batch: Batch, positions: Int32Array): AsyncGenerator<v
   }
 }
 
-/** Writes rows from `row` until the piece is full or `end` is reached, and returns the next. */
-function writeRows(fields: Fields[], row: number, end: number, out: ByteSheet): number {
-  for (; row < end && out.length < PIECE_BYTES; row++) {
-    for (let column = 0; column < fields.length; column++) {
-      if (column > 0) out.addByte(COMMA);
-      fields[column].write(row, out);
-    }
-    out.addByte(RETURN);
-    out.addByte(NEWLINE);
-  }
-  return row;
-}
-
 async function* pieces(
   data: Dataset,
   columns: RowColumn[],
@@ -59,14 +46,16 @@ async function* pieces(
   fills: AsyncGenerator<void>,
 ): AsyncGenerator<Uint8Array> {
   const pace = pacer();
-  const fields = columns.map((column) => fieldsOf(data, column, batch));
+  const fields = columns.map((column, at) => fieldsOf(data, column, batch, at + 1 < columns.length ? "," : LINE_END));
+  const spelled = fields.map((each) => each.spelled);
   const out = new ByteSheet(2 ** 18);
   out.addText(BYTE_ORDER_MARK + csvLine(columns.map(({ name }) => csvField(name))));
   for await (const _ of fills) {
-    for (const each of fields) await each.load?.();
+    for (const each of fields) await each.load();
     for (let row = 0; row < batch.count; ) {
-      row = writeRows(fields, row, batch.count, out);
-      if (out.length >= PIECE_BYTES) yield out.take();
+      row = writeLines(spelled, row, batch.count, out, PIECE_BYTES);
+      if (out.length < PIECE_BYTES) continue;
+      yield out.take();
       await pace();
     }
   }

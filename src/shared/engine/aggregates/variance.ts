@@ -7,6 +7,39 @@ import { unscale } from "./figures.ts";
 /** Squares about the mean so far cancel by no more than the number of rows that are added at once. */
 const STRETCH_ROWS = 128;
 
+interface Moments {
+  counts: Float64Array;
+  means: Float64Array;
+  squares: Float64Array;
+}
+
+/** A value's distance is that of its lowest limb from `origin`, plus its entry in `higher`. */
+function addStretch(
+  lowest: Float64Array,
+  higher: Float64Array,
+  start: number,
+  end: number,
+  origin: number,
+  { counts, means, squares }: Moments,
+  slot: number,
+): void {
+  const mean = means[slot];
+  let nulls = 0;
+  let sum = 0;
+  let square = 0;
+  for (let row = start; row < end; row++) {
+    const step = higher[row - start] + (lowest[row] - origin) - mean;
+    if (lowest[row] === lowest[row]) {
+      sum += step;
+      square += step * step;
+    } else nulls++;
+  }
+  counts[slot] += end - start - nulls;
+  const shift = sum / counts[slot];
+  means[slot] = mean + shift;
+  squares[slot] += square - sum * shift;
+}
+
 /**
  * The sample variance of each slot, or null under two values. It is Welford's method, a stretch of rows at a time, on
  * each value's distance from its group's first. That is taken limb by limb, so that large values with a small spread
@@ -18,43 +51,31 @@ export async function* variances(
   column: NumberColumn,
   stack: Stack,
 ): Task<(slot: number) => number | null> {
-  const counts = stack.floats(grouping.slots);
-  const means = stack.floats(grouping.slots);
-  const squares = stack.floats(grouping.slots);
+  const [counts, means, squares] = [0, 1, 2].map(() => stack.floats(grouping.slots));
+  const moments = { counts, means, squares };
   const origins = column.limbs.map(() => stack.floats(grouping.slots));
 
-  function higherDistance(limbs: Float64Array[], row: number, slot: number): number {
-    let distance = 0;
+  const distances = new Float64Array(STRETCH_ROWS);
+
+  /** All limbs but the lowest. */
+  function measureHigher(limbs: Float64Array[], start: number, end: number, slot: number): void {
+    distances.fill(0, 0, end - start);
     for (let limb = limbs.length - 1; limb > 0; limb--) {
-      distance = (distance + (limbs[limb][row] - origins[limb][slot])) * LIMB_BASE;
+      const [values, origin] = [limbs[limb], origins[limb][slot]];
+      for (let row = start; row < end; row++)
+        distances[row - start] = (distances[row - start] + (values[row] - origin)) * LIMB_BASE;
     }
-    return distance;
   }
 
   function add(limbs: Float64Array[], start: number, end: number, slot: number): void {
     const lowest = limbs[0];
-    let seen = counts[slot];
-    if (seen === 0) {
+    if (counts[slot] === 0) {
       while (start < end && lowest[start] !== lowest[start]) start++;
       if (start === end) return;
       for (let limb = 0; limb < limbs.length; limb++) origins[limb][slot] = limbs[limb][start];
     }
-    const isWide = limbs.length > 1;
-    const origin = origins[0][slot];
-    const mean = means[slot];
-    let sum = 0;
-    let square = 0;
-    for (let row = start; row < end; row++) {
-      if (lowest[row] !== lowest[row]) continue;
-      const step = (isWide ? higherDistance(limbs, row, slot) : 0) + (lowest[row] - origin) - mean;
-      sum += step;
-      square += step * step;
-      seen++;
-    }
-    const shift = sum / seen;
-    counts[slot] = seen;
-    means[slot] = mean + shift;
-    squares[slot] += square - sum * shift;
+    if (limbs.length > 1) measureHigher(limbs, start, end, slot);
+    addStretch(lowest, distances, start, end, origins[0][slot], moments, slot);
   }
 
   function runs(block: Block, { count, starts, ends, slots }: Runs): void {
