@@ -260,5 +260,7 @@ export const CASES: Case[] = [
   ["a recursive depth", OK, tree("1", "t.v + 1"), "avg"],
   ["a recursive UNION", OK, tree("salary", "s.salary", "cross join products").replace("union all", "union")],
   ["a join before a recursion", 1.67, `with recursive j as (select amount from ${ITEMS}), t (v, n) as (select amount, 1 from j union all select v, n + 1 from t where n < 1) select v from t`],
+  ["a value spread over steps", OK, `with recursive t (v, n) as (select amount / 3, 1 from ${BUYERS} union all select v, n + 1 from t where n < 3) select v from t`],
+  ["a value spread over steps, repeated", 1.67, `with recursive t (v, n) as (select amount, 1 from ${ITEMS} union all select v / 2, n + 1 from t where n < 3) select v from t`],
   ["a recursive running total", "open", tree("salary", "t.v + s.salary")],
 ];

@@ -261,6 +261,10 @@ export class RouteFinder {
       const made = inspector.ingredientsOf(madeOf(step), false);
       const earlier = made.columns.filter((source) => source.relation === relation);
       const others = inspector.relationsOf(step).filter((other) => other !== relation);
+      // With no join, a step makes a new row of each, as a function would. Under UNION, new tags might never end.
+      if (others.length === 0 && set.all) {
+        return { value: { ...blankRoute(step), recursion: { relation, carries: true, splits: true } }, aggregates: [] };
+      }
       const isOwnPast = earlier.length === made.columns.length && earlier.every(({ index }) => columns.includes(index));
       if (earlier.length > 0 && isOwnPast && !startsConstant && madeOf(step).every(({ kind }) => kind === "column")) {
         const value = { ...blankRoute(step), joins: others.map(nameOf), recursion: { relation, carries: true } };
@@ -283,13 +287,11 @@ export class RouteFinder {
     return { value, aggregates: aggregates.map((aggregate) => ({ ...aggregate, onward: undefined })) };
   }
 
-  /** Whether a recursive CTE has a join, or hands down unchanged a value that came through one. */
+  /** Whether a recursive CTE has a join, or starts with a value that came through one. */
   private recursesOverJoin(query: Query, columns: number[]): boolean {
     if (queriesOf(query).some((part) => this.inspector.relationsOf(part).length > 1)) return true;
-    const [first, ...steps] = query.kind === "set" ? query.branches : [];
-    const values = steps.flatMap((step) => columns.flatMap((at) => outputsAt(step, at, this.statement.scope)));
-    if (values.length === 0 || values.some(({ kind }) => kind !== "column")) return false;
-    const { value, aggregates } = this.routesOf(first, columns);
+    if (query.kind !== "set") return false;
+    const { value, aggregates } = this.routesOf(query.branches[0], columns);
     return value.joins.length > 0 || aggregates.length > 0;
   }
 

@@ -28,8 +28,8 @@ export interface Route {
   listed?: { width: number; restart: boolean };
   /** The row that stands for a group is one that this aggregate reads. */
   standsFor?: Call;
-  /** In a step of a recursive CTE: its use of itself, and whether the tags of that go on. */
-  recursion?: { relation: Relation; carries: boolean };
+  /** In a step of a recursive CTE: its use of itself, whether the tags of that go on, and whether they then name new rows. */
+  recursion?: { relation: Relation; carries: boolean; splits?: boolean };
   /** The columns of outer queries that the value is made of. */
   outer: ColumnSource[];
   /** Its tags start again for each outer row. */

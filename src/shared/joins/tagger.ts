@@ -60,7 +60,7 @@ export class Tagger {
   readonly stored = new Set<string>();
   readonly ctes: CteCopies;
   /** For each step of a recursive CTE, the tagged copy that it reads in place of itself. */
-  private readonly recurring = new Map<Query, { name: string; tags: string[] }>();
+  private readonly recurring = new Map<Query, { name: string; tags: string[]; branch: number }>();
   private names = 0;
 
   /** `tagsAll` leaves a route's conditions out, so that the terms which read one table share a statement. */
@@ -330,7 +330,8 @@ export class Tagger {
       const { item, name } = route.recursion.relation;
       const names = item.columnAliases.length > 0 ? ` (${item.columnAliases.map(quote).join(", ")})` : "";
       edits.push({ span: item.span, text: `${recurring.name} as ${quote(name)}${names}` });
-      if (route.recursion.carries) tags.push(...recurring.tags);
+      const step = route.recursion.splits ? [`'+${recurring.branch}'`] : [];
+      if (route.recursion.carries) tags.push(...recurring.tags.map((tag) => this.dialect.concat([tag, ...step])));
     }
     const condition = this.tagsAll ? "" : route.conditions.join(" and ");
     return {
@@ -374,7 +375,7 @@ export class Tagger {
   private recursion(route: Route, set: SetOperation, cte: Cte, name: string): string {
     const tags = Array.from({ length: route.width }, () => this.newName());
     const [first, ...rest] = route.branches.map((branch, index) => {
-      this.recurring.set(branch.query, { name, tags });
+      this.recurring.set(branch.query, { name, tags, branch: index });
       return this.query(branch, (own) => this.padding(route, index)(own).map(this.dialect.asText));
     });
     const own = this.statement.scope.namesOf(set).map((column, at) => this.dialect.quote(cte.columns[at] ?? column));
