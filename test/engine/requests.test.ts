@@ -160,6 +160,17 @@ describe("the scan queue", () => {
     );
   });
 
+  test("a request with queries that depend on others waits for one turn", async () => {
+    const scans = new ScanQueue();
+    const turns = vi.spyOn(scans, "run");
+    const queries = [
+      { by: ["region"], measures: ["prices"], limit: 1 },
+      { measures: ["n", "prices"], within: [{ back: 1 }] },
+    ];
+    expect((await built.ask({ queries }, { scans }))[1].rows).toEqual([{ n: 8000, prices: 97 }]);
+    expect(turns).toHaveBeenCalledTimes(1);
+  });
+
   test("a lease that isn't renewed passes on, with other memory, and can't be taken back", async () => {
     vi.useFakeTimers();
     const scans = new ScanQueue({ bytes: 1024 });

@@ -20,6 +20,9 @@ interface Asked {
   data: Dataset;
 }
 
+/** Gives a result for each, or nothing if that would take a turn among the scans. */
+type Runner = (asked: Asked[]) => Promise<Result[] | undefined>;
+
 /** The figures for a page's queries, which share their passes over the data. */
 export async function answer(
   view: View,
@@ -29,20 +32,17 @@ export async function answer(
   scans: ScanQueue,
 ): Promise<Result[]> {
   const plans = planQueries(view, grant, page);
+  const attempt = (lease: Lease, isLight: boolean): Promise<Result[] | undefined> =>
+    answerInStages(plans, snapshot, runnerOf(lease, view.weekStart, isLight));
+  // It starts again if it has to wait, so that it waits once, and holds no results meanwhile.
+  const light = await scans.runAtOnce((lease) => attempt(lease, true));
+  return light ?? ((await scans.run((lease) => attempt(lease, false))) as Result[]);
+}
+
+/** The queries that are narrowed to what others show come after those. */
+async function answerInStages(plans: QueryPlan[], snapshot: Snapshot, run: Runner): Promise<Result[] | undefined> {
   const merged = mergePlans(plans);
   const results = new Map<QueryPlan, Result>();
-
-  async function answerFrom(kind: "lattice" | "rows", some: QueryPlan[]): Promise<void> {
-    const open = some.filter((plan) => !results.has(plan) || results.get(plan)?.unavailable);
-    const asked = open.flatMap((plan): Asked[] => {
-      const table = plan.dataset.tables[kind];
-      return table !== undefined && snapshot.has(table) ? [{ plan, data: snapshot.dataset(table) }] : [];
-    });
-    if (asked.length === 0) return;
-    const found = await schedule(asked, view.weekStart, scans);
-    for (const [index, { plan }] of asked.entries()) results.set(plan, found[index]);
-  }
-
   for (const depends of [false, true]) {
     const some = [...new Set(merged)].filter(({ within }) => within.length > 0 === depends);
     for (const plan of some) {
@@ -50,8 +50,16 @@ export async function answer(
       plan.conditions = [...plan.conditions, ...shown];
     }
     // A lattice goes first. Rows answer what it couldn't, and every dataset that has none.
-    await answerFrom("lattice", some);
-    await answerFrom("rows", some);
+    for (const kind of ["lattice", "rows"] as const) {
+      const open = some.filter((plan) => !results.has(plan) || results.get(plan)?.unavailable);
+      const asked = open.flatMap((plan): Asked[] => {
+        const table = plan.dataset.tables[kind];
+        return table !== undefined && snapshot.has(table) ? [{ plan, data: snapshot.dataset(table) }] : [];
+      });
+      const found = asked.length > 0 ? await run(asked) : [];
+      if (!found) return undefined;
+      for (const [index, { plan }] of asked.entries()) results.set(plan, found[index]);
+    }
   }
   const meter = new Meter();
   return plans.map((plan, index) => {
@@ -66,32 +74,24 @@ function narrowing({ by: [level] }: QueryPlan, result: Result | undefined, other
   return { ...level, filter: other ? { not_in: members } : { in: members } };
 }
 
-async function schedule(asked: Asked[], weekStart: Weekday, scans: ScanQueue): Promise<Result[]> {
-  async function prepare(lease: Lease, meter: Meter): Promise<QueryRun[]> {
-    const scopes = new Scopes(weekStart, lease.workspace.state, meter);
+function runnerOf(lease: Lease, weekStart: Weekday, isLight: boolean): Runner {
+  return async (asked) => {
+    if (isLight && asked.some((each) => filtersRows(each) || seeksPeriodsInRows(each))) return undefined;
+    const { state } = lease.workspace;
+    const meter = new Meter();
+    state.used = 0;
+    const scopes = new Scopes(weekStart, state, meter);
     const periods = new GrantedPeriods(scopes, weekStart, lease, meter);
     const runs: QueryRun[] = [];
     for (const { plan, data } of asked) {
-      runs.push(await QueryRun.prepare(plan, data, scopes, periods, weekStart));
+      const run = await QueryRun.prepare(plan, data, scopes, periods, weekStart);
       lease.renew();
+      if (isLight && run.readsRows) return undefined;
+      runs.push(run);
     }
-    return runs;
-  }
-
-  if (!asked.some((each) => filtersRows(each) || seeksPeriodsInRows(each))) {
-    const light = await scans.runAtOnce(async (lease) => {
-      const meter = new Meter();
-      const runs = await prepare(lease, meter);
-      const isLight =
-        !runs.some((run) => run.readsRows) && runs.reduce((bytes, run) => bytes + run.bytes, 0) <= LIGHT_BYTES;
-      return isLight ? runAll(runs, lease, meter) : undefined;
-    });
-    if (light) return light;
-  }
-  return scans.run(async (lease) => {
-    const meter = new Meter();
-    return runAll(await prepare(lease, meter), lease, meter);
-  });
+    if (isLight && runs.reduce((bytes, run) => bytes + run.bytes, 0) > LIGHT_BYTES) return undefined;
+    return runAll(runs, lease, meter);
+  };
 }
 
 /** Only dimensions outside the cells can be so wide that even finding a filter's members needs a lease. */

@@ -1,10 +1,10 @@
+import { setBits } from "../bits.ts";
 import { addBuckets, bucketStart, isDay } from "../model/calendar.ts";
 import { memberText, memberValue } from "../model/members.ts";
 import type { Filter, Value } from "../model/query.ts";
 import type { DimensionView, Stock, Weekday } from "../model/view.ts";
 import type { Dataset } from "../snapshot/dataset.ts";
 import type { Dictionary } from "../snapshot/dictionary.ts";
-import { setBits } from "./bits.ts";
 import { type Meter, WORK_PER_MEMBER } from "./budgets.ts";
 import { type Axis, axisOf } from "./groups/axis.ts";
 import { containing, MemberSearch } from "./member-search.ts";

@@ -1,4 +1,5 @@
 import type { Extract, ExtractDimension } from "../model/extract.ts";
+import { sqlPath } from "../model/spec-paths.ts";
 import { Refusal, refusal } from "../problems.ts";
 import { readRows } from "../sources/read-rows.ts";
 import type { ResultColumn, Source } from "../sources/source.ts";
@@ -133,6 +134,6 @@ function checkColumns({ dimensions, columns, rollup }: Extract, described: Resul
 
 function pointingAt(extract: Extract | undefined, error: unknown): unknown {
   if (!extract || !(error instanceof Refusal)) return error;
-  const problems = error.problems.map((problem) => ({ ...problem, path: `/datasets/${extract.dataset}/sql` }));
+  const problems = error.problems.map((problem) => ({ ...problem, path: sqlPath(extract.dataset) }));
   return new Refusal(error.status, error.code, error.message, problems);
 }

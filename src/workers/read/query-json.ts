@@ -1,5 +1,5 @@
 import type { Context } from "hono";
-import { readBody } from "../../shared/http/body.ts";
+import { readJsonText } from "../../shared/http/body.ts";
 import { shallowJson } from "../../shared/http/json-depth.ts";
 import { keepDigits } from "../../shared/http/keep-digits.ts";
 import { refusal } from "../../shared/problems.ts";
@@ -9,7 +9,7 @@ const MAX_QUERY_BYTES = 512 * 1024;
 /** A query's JSON, from the body of a POST or else from `?q=`. */
 export async function queryText(c: Context): Promise<string> {
   if (c.req.method !== "POST") return shallowJson(c.req.query("q") ?? "");
-  return shallowJson(new TextDecoder().decode(await readBody(c.req.raw, MAX_QUERY_BYTES)));
+  return readJsonText(c.req.raw, MAX_QUERY_BYTES);
 }
 
 export function parseQueryJson(text: string | undefined): unknown {

@@ -1,5 +1,5 @@
+import { countBits } from "../../bits.ts";
 import type { IdColumn } from "../../snapshot/manifest.ts";
-import { countBits } from "../bits.ts";
 import type { Task } from "../scan/task.ts";
 import { aligned, type Stack } from "../workspace.ts";
 import { type Collector, type Groups, gather, type Search, smallGroup } from "./gather.ts";

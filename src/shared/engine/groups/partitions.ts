@@ -1,4 +1,4 @@
-import { countBits } from "../bits.ts";
+import { countBits } from "../../bits.ts";
 import type { Grouping, Scope } from "../scan/visit.ts";
 import type { Stack } from "../workspace.ts";
 import { type Axis, keySpace } from "./axis.ts";

@@ -1,17 +1,12 @@
 import type { Extract } from "../../model/extract.ts";
 import { refusal } from "../../problems.ts";
 import type { Dialect } from "../../sources/dialect.ts";
+import { textBytes } from "../../sources/read-rows.ts";
 import { type Batch, type Source, TooManyRows } from "../../sources/source.ts";
 import { inFigures } from "../../words.ts";
 import { dictionariesFromSource, type FieldPlan } from "./fields.ts";
 import { type RowLimit, tooManyRows } from "./intake.ts";
 import { extractStatement } from "./statement.ts";
-
-function textBytes({ rows, columns, starts, ends }: Batch): number {
-  let bytes = 0;
-  for (let cell = 0; cell < rows * columns; cell++) if (ends[cell] >= 0) bytes += ends[cell] - starts[cell];
-  return bytes;
-}
 
 async function* withinCap(
   batches: AsyncIterable<Batch>,

@@ -1,3 +1,4 @@
+import { bitsIn } from "../../bits.ts";
 import { free } from "../../free.ts";
 import { DOUBLE_DIGITS, ZERO } from "./number-text.ts";
 
@@ -52,7 +53,7 @@ export class WholeNumbers {
     for (const [, index] of [...this.indexes].sort(([left], [right]) => left - right)) {
       for (let word = 0; word < PAGE_WORDS; word++) {
         this.before[index * PAGE_WORDS + word] = count;
-        count += countBits(this.pages[index][word]);
+        count += bitsIn(this.pages[index][word]);
       }
     }
     return count;
@@ -60,7 +61,7 @@ export class WholeNumbers {
 
   idAt(place: number): number {
     const word = this.pages[place >> PAGE_BITS][(place >> 5) & (PAGE_WORDS - 1)];
-    return this.before[place >> 5] + countBits(word & ~(-1 << place));
+    return this.before[place >> 5] + bitsIn(word & ~(-1 << place));
   }
 
   dispose(): void {
@@ -72,10 +73,4 @@ export class WholeNumbers {
     this.indexes.set(high, this.pages.length);
     return this.pages.push(new Int32Array(PAGE_WORDS)) - 1;
   }
-}
-
-function countBits(word: number): number {
-  const pairs = word - ((word >>> 1) & 0x55555555);
-  const fours = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
-  return Math.imul((fours + (fours >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
 }
