@@ -102,6 +102,14 @@ describe.each([
     }
   });
 
+  test.each(["grams:asc", "grams:desc"])(
+    "a short list by %s starts a long one, though pages tie at its end",
+    async (sort) => {
+      const { rows } = await list({ sort, limit: 1000 });
+      for (const limit of [1, 3, 12]) expect((await list({ sort, limit })).rows).toEqual(rows.slice(0, limit));
+    },
+  );
+
   test.each([undefined, "amount:desc"])("the CSV is the listing, sorted by %s", async (sort) => {
     const query = { sort, filters: { region: { not_in: ["b"] } } };
     const text = await csvText(source, query, scans);

@@ -49,14 +49,17 @@ async function firstSorted(
   const sign = descending ? -1 : 1;
   const least = new Least(count, parts.length + 1, lease);
   const matchers = splitMatchers(scope);
+  // Of several limbs, the bound is only that of the first.
+  const number = scope.data.manifest.numbers.findIndex(({ limbs }) => limbs.length === 1 && limbs[0] === parts[0]);
   let total = 0;
   // Records tend to be stored ascending, so that starting at the wanted end leaves few to replace.
-  for await (const { rows, place, first } of walk(scope, { parts, backwards: descending }, lease)) {
+  for await (const { rows, segment, place, first } of walk(scope, { parts, backwards: descending }, lease)) {
     const count = rows.filter(place, matchers);
-    if (count === 0) continue;
+    total += count;
+    const best = segment.pageRanges[number]?.[place.page]?.[Number(descending)];
+    if (count === 0 || (best !== undefined && sign * best > least.bound)) continue;
     const values = parts.map((part) => rows.floats(part));
     offerRows(least, values, sign, rows.selection, first);
-    total += count;
   }
   return { positions: least.lastParts(), total };
 }

@@ -5,12 +5,14 @@ import { mayHold } from "../engine/scan/select.ts";
 import type { Scope } from "../engine/scan/visit.ts";
 import type { Lease } from "../engine/scan-queue.ts";
 import { pacer } from "../pace.ts";
+import type { Segment } from "../snapshot/manifest.ts";
 import { CELL_ROWS } from "../snapshot/summaries.ts";
 
 /** A page of the row table. A record's position in that table is its identity, and breaks every tie. */
 export interface Stop {
   /** The walker selects from it. */
   rows: PackedRows;
+  segment: Segment;
   place: PagePlace;
   /** The position of the page's first row. */
   first: number;
@@ -55,7 +57,7 @@ export async function* walk(scope: Scope, how: Walk, lease: Lease): AsyncGenerat
     for await (const at of rows.columns.visit(run.map(({ segment }) => segment))) {
       const { segment, first, span } = run[at];
       for (const place of placesOf(span, segments[segment].rows, bounds))
-        yield { rows, place, first: first + place.page * pageRows };
+        yield { rows, segment: segments[segment], place, first: first + place.page * pageRows };
       await pace();
     }
   }

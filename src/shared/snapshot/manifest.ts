@@ -88,6 +88,8 @@ export interface Segment {
   cells: number;
   /** The least and greatest id of each IdColumn. */
   ranges: [number, number][];
+  /** For each NumberColumn that has a `range`: that of each page, or null where all its values are NULL. */
+  pageRanges: ([number, number] | null)[][];
 }
 
 export function limbsToUnits(limbs: Float64Array[], index: number): bigint {

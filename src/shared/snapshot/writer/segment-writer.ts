@@ -101,8 +101,9 @@ export class SegmentWriter {
       ranges.push(idRange(ids));
       await this.writeIds(intake, this.sorter.sortedIds(ids));
     }
-    for (const number of this.numbers) await this.writeNumber(number, chunks, rows);
-    this.segments.push({ rows, cells: ends.length, ranges });
+    const pageRanges: Segment["pageRanges"] = [];
+    for (const number of this.numbers) pageRanges.push(await this.writeNumber(number, chunks, rows));
+    this.segments.push({ rows, cells: ends.length, ranges, pageRanges });
   }
 
   private async writeIds(intake: IdIntake, ids: Int32Array): Promise<void> {
@@ -119,7 +120,7 @@ export class SegmentWriter {
     { intake, column, spread }: NumberPart,
     chunks: SpooledChunk[],
     rows: number,
-  ): Promise<void> {
+  ): Promise<Segment["pageRanges"][number]> {
     const { summaries, ordered } = intake.field;
     const sorted = this.sorted.subarray(0, rows);
     let values = sorted;
@@ -135,11 +136,11 @@ export class SegmentWriter {
       const weight = LIMB_BASE ** limb;
       if (values !== sorted) for (let row = 0; row < rows; row++) values[row] += sorted[row] * weight;
     }
-    if (ordered || column.limbs.length === 1) spread.add(values);
     for (const summary of summaries) {
       // Without NULLs a column's count is the cell's.
       if (summary !== "sum" && (summary !== "count" || column.hasNull))
         this.cells.addSummary(summary, column.name, values);
     }
+    return ordered || column.limbs.length === 1 ? spread.add(values, this.sizes.pageRows) : [];
   }
 }

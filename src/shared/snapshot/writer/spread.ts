@@ -1,3 +1,5 @@
+import { FOLDS } from "../summaries.ts";
+
 const SAMPLE_SIZE = 2000;
 const TAIL = 0.01;
 
@@ -12,16 +14,18 @@ export class Spread {
     this.step = Math.ceil(rows / SAMPLE_SIZE);
   }
 
-  add(values: Float64Array): void {
-    let { min, max } = this;
-    for (let row = 0; row < values.length; row++) {
-      if (values[row] < min) min = values[row];
-      if (values[row] > max) max = values[row];
-    }
-    this.min = min;
-    this.max = max;
+  /** Returns the range of each page, or null where it has only NULL. */
+  add(values: Float64Array, pageRows: number): ([number, number] | null)[] {
     for (let row = 0; row < values.length; row += this.step)
       if (!Number.isNaN(values[row])) this.sample.push(values[row]);
+    return Array.from({ length: Math.ceil(values.length / pageRows) }, (_, page) => {
+      const [start, end] = [page * pageRows, Math.min(values.length, (page + 1) * pageRows)];
+      const [min, max] = [FOLDS.min, FOLDS.max].map((fold) => fold(Number.NaN, values, start, end));
+      if (Number.isNaN(min)) return null;
+      this.min = Math.min(this.min, min);
+      this.max = Math.max(this.max, max);
+      return [min, max];
+    });
   }
 
   result(): { range: [number, number]; bulk: [number, number] } {
