@@ -102,6 +102,26 @@ test("a slow upload shows its progress on a terminal, and nowhere else", async (
   expect(lengths).toEqual(["40000000", "40000000"]);
 });
 
+test("a refusal that comes in the middle of an upload is shown, and ends it", async () => {
+  const { env } = await standIn((request, response) => {
+    request.pause();
+    response.writeHead(429).end(JSON.stringify({ title: "Busy.", problems: [] }));
+  });
+  const args = ["upload", await fileWith("big.csv", new Uint8Array(40e6))];
+  expect(await islet(args, env)).toEqual({ status: 1, stdout: "", stderr: "Busy.\n" });
+});
+
+test("an answer that breaks off is not printed", async () => {
+  const { env } = await standIn((request, response) =>
+    response.writeHead(200, { "Content-Type": "application/yaml" }).write("title: Ord", () => request.destroy()),
+  );
+  expect(await islet(["spec", "orders"], env)).toEqual({
+    status: 1,
+    stdout: "",
+    stderr: expect.stringContaining("ECONNRESET"),
+  });
+});
+
 test("each command's help has examples, which use only options that it has", async () => {
   const overview = (await islet(["--help"])).stdout;
   const names = [...overview.matchAll(/^ {2}([a-z-]+) /gm)].map(([, name]) => name);

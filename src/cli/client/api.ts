@@ -1,5 +1,6 @@
 import type { SpecFile } from "../../shared/problem-lines.ts";
 import type { Problem, Refusal } from "../../shared/problems.ts";
+import { exchange, type Incoming, type Outgoing } from "./exchange.ts";
 import { Failure } from "./failure.ts";
 import type { Server } from "./server.ts";
 import type { Terminal } from "./terminal.ts";
@@ -30,11 +31,9 @@ export function refusedHere({ message: title, status, code, problems }: Refusal,
 export class NoAnswer extends Failure {}
 
 function noAnswer({ origin, isLocal }: Server, error: unknown): NoAnswer {
-  const cause = (error as { cause?: NodeJS.ErrnoException }).cause;
+  const { code, message } = error as NodeJS.ErrnoException;
   const remedy = isLocal ? 'Start it with "islet serve".' : "Check ISLET_URL, and that the server is running.";
-  return new NoAnswer(
-    `No server answers at ${origin} (${cause?.code ?? cause?.message ?? "no reason given"}). ${remedy}`,
-  );
+  return new NoAnswer(`No server answers at ${origin} (${typeof code === "string" ? code : message}). ${remedy}`);
 }
 
 function parseObject(text: string): Record<string, unknown> | undefined {
@@ -46,37 +45,30 @@ function parseObject(text: string): Record<string, unknown> | undefined {
   }
 }
 
-interface Body {
+interface Body extends Pick<Outgoing, "content" | "onSent"> {
   type: string;
-  content: string | Blob;
   headers?: Record<string, string>;
   /** What to show while it is under way. */
   doing?(): string;
 }
 
-/** Counts the bytes as `fetch` takes them. It stays a Blob, so that the request declares its length. */
 function fileBody(file: Blob): Body {
   let sent = 0;
   const megabytes = (bytes: number): string => (bytes / 1e6).toFixed(1);
-  function count(chunk: Uint8Array, controller: TransformStreamDefaultController): void {
-    sent += chunk.length;
-    controller.enqueue(chunk);
-  }
-  const stream = (): ReadableStream => file.stream().pipeThrough(new TransformStream({ transform: count }));
   return {
     type: file.type,
-    content: Object.assign(new Blob([file]), { stream }),
+    content: file,
+    onSent: (bytes) => {
+      sent += bytes;
+    },
     doing: () =>
       sent < file.size ? `Sent ${megabytes(sent)} of ${megabytes(file.size)} MB` : "Reading the file into a table",
   };
 }
 
-interface Reply {
+interface Reply extends Incoming {
   origin: string;
   ok: boolean;
-  status: number;
-  type: string;
-  text: string;
 }
 
 function failureOf({ origin, status, text }: Reply, file?: SpecFile): Error {
@@ -142,18 +134,13 @@ export class Api {
     const { server } = this;
     const headers = {
       Authorization: `Bearer ${server.token}`,
+      "User-Agent": "islet",
       ...(body && { "Content-Type": body.type, ...body.headers }),
     };
-    // A redirect would take a connection's password to wherever it points.
-    const request: RequestInit = { method, headers, body: body?.content, redirect: "manual" };
     try {
-      const sending = fetch(`${server.origin}/v1${path}`, request);
-      const response = await (this.terminal?.during(sending, body?.doing ?? (() => "Waiting for the server")) ??
-        sending);
-      const { ok, status } = response;
-      const type = response.headers.get("Content-Type") ?? "";
-      // `text()` would drop a spec's byte order mark.
-      return { origin: server.origin, ok, status, type, text: Buffer.from(await response.arrayBuffer()).toString() };
+      const sending = exchange(`${server.origin}/v1${path}`, { ...body, method, headers });
+      const answer = await (this.terminal?.during(sending, body?.doing ?? (() => "Waiting for the server")) ?? sending);
+      return { ...answer, origin: server.origin, ok: answer.status < 300 };
     } catch (error) {
       throw noAnswer(server, error);
     }
