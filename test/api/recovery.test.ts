@@ -48,6 +48,13 @@ test("a step of the cron trigger that throws keeps no other from its work", asyn
   await expect.poll(async () => (await fetch(url)).status).toBe(404);
 });
 
+test("the local cron trigger wants its secret", async () => {
+  const headers = { "MF-Route-Override": "islet-api-cron", Authorization: "guess" };
+  const body = JSON.stringify({ cron: "* * * * *", time: 0 });
+  const response = await stack.miniflare.dispatchFetch("http://localhost/", { method: "POST", headers, body });
+  expect(response.status).toBe(401);
+});
+
 test("the control plane's port wants its password", async () => {
   const guess = Object.assign(new URL(stack.databaseUrl), { password: "guess" }).href;
   const refused = { cause: { message: expect.stringContaining("401") } };

@@ -3,6 +3,7 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { Cron } from "croner";
 import { Miniflare } from "miniflare";
+import { cronTrigger } from "./cron-trigger.ts";
 import { logTo } from "./log-file.ts";
 import { LOOPBACK } from "./port.ts";
 import { refreshLanes } from "./refresh-lanes.ts";
@@ -48,7 +49,14 @@ async function start(workers: Record<WorkerName, LocalWorker>, options: RuntimeO
   // No run outlives workerd, so the turns that the last one held need not be waited out.
   await rm(join(options.stateDir, "do", `${api.name}-ConnectionGate`), { recursive: true, force: true });
   const lanes = await refreshLanes(refresh);
-  const all = [read.options, { ...api.options, unsafeDirectSockets: [publicSocket] }, ...lanes, ...parsers];
+  const trigger = cronTrigger(api);
+  const all = [
+    read.options,
+    { ...api.options, unsafeDirectSockets: [publicSocket] },
+    ...lanes,
+    trigger.caller,
+    ...parsers,
+  ];
   setV8Flags();
   const miniflare = new Miniflare({
     host: LOOPBACK,
@@ -66,14 +74,7 @@ async function start(workers: Record<WorkerName, LocalWorker>, options: RuntimeO
   });
   tieToThisProcess(workerd);
 
-  // Timers stand still while a computer sleeps, alarms among them. So each trigger answers for the time since the last.
-  let lastFired = new Date();
-  async function fire(cron: string): Promise<void> {
-    const scheduledTime = lastFired;
-    lastFired = new Date();
-    await (await miniflare.getWorker(api.name)).scheduled({ cron, scheduledTime });
-  }
-
+  const fire = (cron: string): Promise<void> => trigger.fire(miniflare, cron);
   const report = (error: unknown): void => console.error("The cron trigger failed:", error);
   const jobs = api.crons.map((cron) => new Cron(cron, { timezone: "UTC", catch: report }, () => fire(cron)));
 

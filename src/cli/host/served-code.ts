@@ -13,6 +13,8 @@ export interface ServedCode {
  */
 export function serveCode(given: WorkerOptions[], onServed: () => void): ServedCode {
   const files = new Map<string, string>();
+  /** Copies of a Worker share one, until all have been served. */
+  const bodies = new Map<string, Promise<Buffer>>();
   let awaited = 0;
 
   const workers = given.map((options): WorkerOptions => {
@@ -30,10 +32,19 @@ export function serveCode(given: WorkerOptions[], onServed: () => void): ServedC
     const name = new URL(request.url).searchParams.get("specifier")?.slice(1) ?? "";
     const path = files.get(name);
     if (!path) return new Response(null, { status: 404 });
-    const body = JSON.stringify({ name, esModule: await readFile(path, "utf8") });
-    if (--awaited === 0) onServed();
+    const reading = bodies.get(name) ?? moduleBody(name, path);
+    bodies.set(name, reading);
+    const body = await reading;
+    if (--awaited === 0) {
+      bodies.clear();
+      onServed();
+    }
     return new Response(body);
   }
 
   return { workers, unsafeModuleFallbackService };
+}
+
+async function moduleBody(name: string, path: string): Promise<Buffer> {
+  return Buffer.from(JSON.stringify({ name, esModule: await readFile(path, "utf8") }));
 }
