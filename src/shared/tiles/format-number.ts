@@ -1,4 +1,5 @@
 import type { Unit } from "../model/view.ts";
+import { numberFormat } from "./intl.ts";
 
 type Options = Intl.NumberFormatOptions;
 type Decimal = number | string;
@@ -6,18 +7,7 @@ type Decimal = number | string;
 /** The most that every engine's Intl accepts. */
 const MAX_DECIMALS = 20;
 const SCIENTIFIC_BELOW = 1e-6;
-
-// Making a format costs far more than using one, and a page needs few.
-const formats = new Map<string, Intl.NumberFormat>();
-const MAX_FORMATS = 200;
-
-function numberFormat(locale: string, options: Options): Intl.NumberFormat {
-  const key = locale + JSON.stringify(options);
-  const format = formats.get(key) ?? new Intl.NumberFormat(locale, options);
-  if (formats.size >= MAX_FORMATS) formats.clear();
-  formats.set(key, format);
-  return format;
-}
+const NOT_ZERO = /[1-9]/;
 
 /** Its figures are stored as a hundred times what they mean. */
 export function isInHundredths(unit: Unit | undefined): boolean {
@@ -55,8 +45,9 @@ function rounding(value: Decimal, unit: Unit | undefined): Options {
 export function formatNumber(value: Decimal, unit: Unit | undefined, locale: string): string {
   const options = rounding(value, unit);
   const text = write(value, unit, locale, options);
-  const isZero = !/[1-9]/.test(scaled(value, unit).digits);
-  if (isZero || text !== write(0, unit, locale, options)) return text;
+  if (NOT_ZERO.test(text) || !NOT_ZERO.test(scaled(value, unit).digits)) return text;
+  // The locale may have digits of its own.
+  if (text !== write(0, unit, locale, options)) return text;
   const notation = Math.abs(Number(value)) < SCIENTIFIC_BELOW ? "scientific" : "standard";
   return write(value, unit, locale, { notation, maximumSignificantDigits: 2 });
 }

@@ -3,6 +3,7 @@ import type { Grain, Value } from "../model/query.ts";
 import type { MeasureView, View } from "../model/view.ts";
 import type { Field } from "./fields.ts";
 import { formatExact, formatNumber } from "./format-number.ts";
+import { dateFormat } from "./intl.ts";
 
 export const NO_FIGURE = "-";
 export const NULL_MEMBER = "(no value)";
@@ -18,12 +19,12 @@ export interface Figure {
 }
 
 /** Days have no zone, so they are read and written in UTC. Buckets are Gregorian, whatever the locale's calendar. */
+export function dayFormat(locale: string, options: Intl.DateTimeFormatOptions): Intl.DateTimeFormat {
+  return dateFormat(locale, { ...options, timeZone: "UTC", calendar: "gregory" });
+}
+
 function dayFormatter(locale: string, options: Intl.DateTimeFormatOptions): (day: string) => string {
-  let format: Intl.DateTimeFormat | undefined;
-  return (day) => {
-    format ??= new Intl.DateTimeFormat(locale, { ...options, timeZone: "UTC", calendar: "gregory" });
-    return isDay(day) ? format.format(new Date(`${day}T00:00:00Z`)) : day;
-  };
+  return (day) => (isDay(day) ? dayFormat(locale, options).format(new Date(`${day}T00:00:00Z`)) : day);
 }
 
 export function bucketFormatter(grain: Grain, locale: string): (day: string) => string {
@@ -71,7 +72,7 @@ function writeMoment(instant: string, locale: string, timeZone: string | undefin
   const date = new Date(timeZone ? instant : `${instant}Z`);
   if (Number.isNaN(date.getTime())) return instant;
   const zone = timeZone ? ({ timeZone, timeZoneName: "short" } as const) : { timeZone: "UTC" };
-  return new Intl.DateTimeFormat(locale, { ...MOMENT, ...zone }).format(date);
+  return dateFormat(locale, { ...MOMENT, ...zone }).format(date);
 }
 
 export function formatMoment(instant: string, view: View): string {

@@ -2,6 +2,7 @@ import { addBuckets, bucketStart } from "../model/calendar.ts";
 import type { Filter, Filters, Value } from "../model/query.ts";
 import type { RelativeWindow, View } from "../model/view.ts";
 import { fieldOf } from "./fields.ts";
+import { dateFormat } from "./intl.ts";
 
 export type Choice = Filter | RelativeWindow;
 
@@ -76,7 +77,7 @@ export function sameSelection(a: Selection, b: Selection): boolean {
 }
 
 function today(timeZone: string, now: Date): string {
-  const format = new Intl.DateTimeFormat("en-US", { timeZone, year: "numeric", month: "2-digit", day: "2-digit" });
+  const format = dateFormat("en-US", { timeZone, year: "numeric", month: "2-digit", day: "2-digit" });
   const parts = Object.fromEntries(format.formatToParts(now).map((part) => [part.type, part.value]));
   return `${parts.year}-${parts.month}-${parts.day}`;
 }

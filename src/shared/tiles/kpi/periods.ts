@@ -1,9 +1,9 @@
 import type { KpiTile } from "../../model/grid-view.ts";
-import type { Grain } from "../../model/query.ts";
+import { GRAINS, type Grain } from "../../model/query.ts";
 import type { View } from "../../model/view.ts";
 import { bucketOf, DayFilter, daysEarlier, lengthOf, monthsEarlier, type Span, sameSpan } from "../days.ts";
 import type { Field } from "../fields.ts";
-import { bucketFormatter } from "../format.ts";
+import { bucketFormatter, dayFormat } from "../format.ts";
 import { resolveSelection } from "../selection.ts";
 import type { PageContext } from "../tile.ts";
 
@@ -50,9 +50,7 @@ export function dayName(day: string, view: View): string {
 
 /** `Mar 2026` for a bucket, else `Mar 1 – 15, 2026`. */
 export function spanName(span: Span, view: View): string {
-  const grains: Grain[] = ["day", "week", "month", "quarter", "year"];
-  const grain = grains.find((each) => sameSpan(span, bucketOf(span.from, each, view)));
+  const grain = GRAINS.find((each) => sameSpan(span, bucketOf(span.from, each, view)));
   if (grain) return `${grain === "week" ? "week of " : ""}${bucketFormatter(grain, view.locale)(span.from)}`;
-  const format = new Intl.DateTimeFormat(view.locale, { dateStyle: "medium", timeZone: "UTC", calendar: "gregory" });
-  return format.formatRange(new Date(span.from), new Date(span.to));
+  return dayFormat(view.locale, { dateStyle: "medium" }).formatRange(new Date(span.from), new Date(span.to));
 }
