@@ -8,16 +8,19 @@ import type { BuildOptions } from "esbuild";
 import manifest from "../../package.json" with { type: "json" };
 import { projectPath } from "../../src/cli/host/project.ts";
 import { DUCKDB_ASSETS } from "../../src/shared/page/assets.ts";
-import { bundle, inputsOf } from "./bundle.ts";
+import { bundle, englishOnly, inputsOf } from "./bundle.ts";
 
-const BROWSER_OPTIONS = { target: "es2022", minify: true } satisfies BuildOptions;
+const BROWSER_OPTIONS = { target: "es2022", minify: true, plugins: [englishOnly] } satisfies BuildOptions;
+
+/** The charts are an entry point only to get a fixed name, by which a page preloads them. */
+const PAGE_ENTRIES = { page: "src/browser/page.ts", plots: "src/browser/charts/plots.ts" };
 
 const require = createRequire(import.meta.url);
 
 /** Writes what is served under `/assets/`, and returns the files that went into it. */
 export async function buildAssets(outdir: string): Promise<string[]> {
   const [page, authorConsole, duckDb] = await Promise.all([
-    bundle({ ...BROWSER_OPTIONS, outdir, entryPoints: ["src/browser/page.ts"], splitting: true }),
+    bundle({ ...BROWSER_OPTIONS, outdir, entryPoints: PAGE_ENTRIES, splitting: true }),
     // Bundled apart, so that no chunk of the page holds any of it.
     bundle({
       ...BROWSER_OPTIONS,

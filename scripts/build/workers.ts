@@ -5,7 +5,7 @@ import type { Plugin, PluginBuild } from "esbuild";
 import { projectPath } from "../../src/cli/host/project.ts";
 import { WORKERS, type WorkerSettings } from "../../src/cli/host/worker-options.ts";
 import { buildAssets, buildFileScript } from "./browser.ts";
-import { bundle, inputsOf } from "./bundle.ts";
+import { bundle, englishOnly, inputsOf } from "./bundle.ts";
 
 const WRANGLER_SETTINGS = {
   WRANGLER_SEND_METRICS: "false",
@@ -20,15 +20,6 @@ const parserModule: Plugin = {
   setup(bundler: PluginBuild): void {
     const path = projectPath("src/workers/sql/parser-module.js");
     bundler.onResolve({ filter: /^\.\/libpg-query\.js$/ }, () => ({ path }));
-  },
-};
-
-/** zod's messages in other languages would be a third of the read Worker, and be loaded at each start. */
-const englishOnly: Plugin = {
-  name: "english-only",
-  setup(bundler: PluginBuild): void {
-    const contents = 'export { default as en } from "./en.js";';
-    bundler.onLoad({ filter: /\/zod\/v4\/locales\/index\.js$/ }, () => ({ contents }));
   },
 };
 

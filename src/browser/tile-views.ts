@@ -1,8 +1,9 @@
 import type { Result, Value } from "../shared/model/query.ts";
+import { sleep } from "../shared/sleep.ts";
 import { hasPicture } from "../shared/tiles/figure-tile.ts";
 import { TILE_FAILED, tileBody } from "../shared/tiles/frame.ts";
 import type { PageContext } from "../shared/tiles/tile.ts";
-import type { Plots } from "./charts/plots.ts";
+import type { Picture, Plots } from "./charts/plots.ts";
 import { byId, find, setHtml, tileSection } from "./dom.ts";
 
 /** The tiles on screen. Markup comes at once; pictures follow when ECharts has loaded. */
@@ -12,6 +13,8 @@ export class TileViews {
   private plots?: { screen: Plots; paper: Plots };
   private printing = false;
   private drawLatest?: () => void;
+  /** Counts the drawings of the page, so that an older one stops. */
+  private round = 0;
 
   constructor(page: PageContext, onPick: (name: string, member: Value) => void) {
     this.sections = page.view.tiles.map((_, index) => tileSection(index));
@@ -60,19 +63,43 @@ export class TileViews {
       if (!section.classList.contains("figures") || skips(index)) return;
       setHtml(find(section, ".body"), results[index] ? tileBody(tile, results[index], page) : TILE_FAILED);
     });
-    this.drawLatest = (): void => {
-      page.view.tiles.forEach((tile, index) => {
-        if (skips(index)) return;
-        const section = this.sections[index];
-        section.classList.toggle(
-          "drawn",
-          this.plots?.[this.printing ? "paper" : "screen"].draw(section, tile, results[index], page) ?? false,
-        );
-        syncTabStops(section);
-      });
-    };
+    const shown = page.view.tiles.map((_, index) => index).filter((index) => !skips(index));
+    this.drawLatest = (): void => void this.draw(shown, results, page);
     this.drawLatest();
   }
+
+  /** The pictures in sight come with the figures. The rest follow that frame, and are blank until then. */
+  private async draw(indexes: number[], results: (Result[] | undefined)[], page: PageContext): Promise<void> {
+    const plots = this.plots?.[this.printing ? "paper" : "screen"];
+    if (!plots) return;
+    const round = ++this.round;
+    const pictures = indexes.flatMap((index) => {
+      const picture = plots.pictureOf(this.sections[index], page.view.tiles[index], results[index], page);
+      setDrawn(this.sections[index], picture !== undefined);
+      return picture ?? [];
+    });
+    const draw = (some: Picture[]): void => {
+      for (const { section } of plots.draw(some)) setDrawn(section, false);
+    };
+    const later = this.printing ? [] : pictures.filter(({ place }) => !isInSight(place));
+    draw(pictures.filter((picture) => !later.includes(picture)));
+    if (later.length > 0 && !document.hidden) await new Promise(requestAnimationFrame);
+    for (const picture of later) {
+      await sleep(0);
+      if (round !== this.round) return;
+      draw([picture]);
+    }
+  }
+}
+
+function isInSight(element: Element): boolean {
+  const { top, bottom } = element.getBoundingClientRect();
+  return bottom > 0 && top < innerHeight;
+}
+
+function setDrawn(section: Element, drawn: boolean): void {
+  section.classList.toggle("drawn", drawn);
+  syncTabStops(section);
 }
 
 /** A table behind its picture is there for screen readers, and not in the way of the Tab key. */

@@ -91,7 +91,7 @@ test.each(["served", "in-file", "exported"])(
     await expectRows(kpi("pro"), "plan = 'pro'");
     await expectRows(kpi("level"), "day = (select max(day) from sales)");
     await expectRows(cell("Months", 0, 1), "day = '2026-01-31'");
-    await tile(page, "Plans").locator(".drawn, :scope.drawn").waitFor();
+    await tile(page, "Plans").locator(".plot svg").waitFor();
     await expectRows(tile(page, "Plans").locator(".plot"), "plan = 'pro'");
     await kpi("share").click();
     await eventually(() => dialog.textContent()).toMatch(/more rows than the figure reads/);

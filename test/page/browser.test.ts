@@ -119,7 +119,7 @@ describe("a shop", () => {
     await tile(page, "Regions").locator(".plot").click();
     await eventually(() => figure(page, "Revenue")).toBe(await revenueWhere("region = 'eu' and day >= '2024-01-20'"));
     await tile(page, "Months")
-      .locator(".plot")
+      .locator(".plot:has(svg)")
       .click({ position: { x: 90, y: 100 } });
     const january = await revenueWhere("region = 'eu' and day between '2024-01-20' and '2024-01-31'");
     await eventually(() => figure(page, "Revenue")).toBe(january);
@@ -208,7 +208,7 @@ describe("a shop", () => {
     expect(await page.locator(".figure, td, .plot").count()).toBe(0);
     await page.unrouteAll();
     await eventually(() => figure(page, "Revenue")).toBe(await revenueWhere("region = 'eu'"));
-    expect(await page.locator(".drawn .plot svg").count()).toBe(2);
+    await eventually(() => page.locator(".drawn .plot svg").count()).toBe(2);
   });
 
   test.each([

@@ -6,7 +6,7 @@ import { beforeAll, expect, test } from "vitest";
 import { parse } from "yaml";
 import { projectPath } from "../../src/cli/host/project.ts";
 import { tileSchema } from "../../src/shared/spec/tile-schema.ts";
-import { eventually, tile, useHarness } from "./harness.ts";
+import { allDrawn, eventually, tile, useHarness } from "./harness.ts";
 
 const islet = useHarness();
 
@@ -24,6 +24,7 @@ async function drawn(page: Page) {
   await page.goto(url);
   await page.getByText("brought in the most").waitFor();
   await eventually(() => page.locator(".tile:has(.plot):not(.drawn), [aria-busy=true]").count()).toBe(0);
+  await allDrawn(page);
   return page;
 }
 

@@ -96,6 +96,12 @@ export async function figure(page: Page, title: string) {
   return current ? shown.textContent() : undefined;
 }
 
+/** Pictures that are out of sight follow the others. */
+export async function allDrawn(page: Page) {
+  await page.locator(".drawn").first().waitFor();
+  await eventually(() => page.locator(".drawn .plot:empty").count()).toBe(0);
+}
+
 export function rows(page: Page, title: string) {
   return tile(page, title)
     .locator("tbody tr, tfoot tr")

@@ -1,6 +1,6 @@
 import { gzipSync } from "node:zlib";
 import { beforeAll, describe, expect, test } from "vitest";
-import { about, choose, eventually, tile, useHarness, withFilters } from "./harness.ts";
+import { about, allDrawn, choose, eventually, tile, useHarness, withFilters } from "./harness.ts";
 
 const islet = useHarness();
 const STAGES = ["visit", "cart", "checkout", "paid"];
@@ -110,12 +110,12 @@ async function expectFigures(page, where) {
 async function open(url) {
   const page = await islet.newPage({ viewport: { width: 1280, height: 900 } });
   await page.goto(url);
-  await page.locator(".funnel.drawn").waitFor();
+  await allDrawn(page);
   return page;
 }
 
 async function clickPlot(page, title, across, down) {
-  const plot = tile(page, title).locator(".plot");
+  const plot = tile(page, title).locator(".plot:has(svg)");
   const { width, height } = await plot.boundingBox();
   await plot.click({ position: { x: width * across, y: height * down } });
 }
@@ -152,7 +152,7 @@ test("the first figures need no script, and the whole page is under 300 KB", asy
   const bodies = [];
   page.on("response", (response) => response.url().includes("/status") || bodies.push(response.body()));
   await page.goto(urls.served);
-  await page.locator(".funnel.drawn").waitFor();
+  await allDrawn(page);
   const bytes = (await Promise.all(bodies)).reduce((sum, body) => sum + gzipSync(body).length, 0);
   expect(bytes).toBeLessThan(300_000);
 });
@@ -166,6 +166,28 @@ test("a negative part, also one past the limit, leaves the table and says why", 
   expect(await tile(page, "Losses").innerText()).not.toContain("%");
   await choose(page, "Region", "eu");
   await tile(page, "Losses").locator(".plot svg").waitFor();
+});
+
+test("a picture out of sight is blank and not outdated, and ends as it would have been in sight", async () => {
+  const labels = (page) => tile(page, "Donut").locator(".plot text").allTextContents();
+  const page = await open(urls["in-file"]);
+  await page.setViewportSize({ width: 1280, height: 300 });
+  const unfiltered = await labels(page);
+  const inFirstFrames = await page.evaluate(`(async () => {
+    const seen = [];
+    for (const region of ["us", "eu"]) {
+      const handled = new Promise((resolve) => addEventListener("hashchange", resolve, { once: true }));
+      location.hash = new URLSearchParams({ region: JSON.stringify({ in: [region] }) });
+      await handled;
+      do await new Promise(requestAnimationFrame); while (document.querySelector("[aria-busy=true]"));
+      seen.push(document.querySelector(".donut .plot").innerHTML);
+    }
+    return seen;
+  })()`);
+  expect(inFirstFrames).toEqual(["", ""]);
+  await allDrawn(page);
+  expect(await labels(page)).not.toEqual(unfiltered);
+  expect(await labels(page)).toEqual(await labels(await open(withFilters(urls.served, { region: { in: ["eu"] } }))));
 });
 
 test("a cut pie and a cut stack show what they leave out", async () => {
@@ -257,7 +279,7 @@ test("a page whose only picture is a gauge doesn't load the chart library", asyn
   const chunks = async (url) => {
     const page = await islet.newPage();
     const requested = [];
-    page.on("request", (request) => request.url().includes("/assets/plots-") && requested.push(request));
+    page.on("request", (request) => request.url().includes("/assets/plots.js") && requested.push(request));
     await page.goto(url);
     await page.locator("html.live").waitFor();
     await choose(page, "Region", "eu");

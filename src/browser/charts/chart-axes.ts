@@ -167,8 +167,13 @@ function rowExtent(layout: Layout, panel: Series[]): { min: number; max: number 
 /** Writes the figures at the ends of bars: as the unit asks, or all compact if that would make one of them long. */
 export function barLabeller(panel: Series[], locale: string): (value: Value | undefined) => string {
   const { unit } = panel[0].measure;
-  const writer = (as: Unit | undefined) => (value: Value | undefined) =>
+  const compact: Unit = { kind: "number", ...unit, compact: true, decimals: undefined };
+  const write = (value: Value | undefined, as: Unit | undefined): string =>
     typeof value === "number" || typeof value === "string" ? formatNumber(value, as, locale) : "";
-  const fits = panel.every(({ values }) => values.every((value) => writer(unit)(value).length <= MAX_BAR_LABEL));
-  return writer(fits ? unit : { kind: "number", ...unit, compact: true, decimals: undefined });
+  let fits: boolean | undefined;
+  return (value) => {
+    // Not before a label is wanted: a chart of many bars has room for none.
+    fits ??= panel.every(({ values }) => values.every((each) => write(each, unit).length <= MAX_BAR_LABEL));
+    return write(value, fits ? unit : compact);
+  };
 }

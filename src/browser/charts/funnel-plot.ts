@@ -14,7 +14,8 @@ export const funnelPlot: PlotKind<FunnelTile> = (tile, results, page) => {
   const { locale } = page.view;
   const sizes = positions(data.series[0]).map((size) => size ?? 0);
   const widest = Math.max(...sizes) || 1;
-  const figures = data.series[0].values.map((value) => barLabeller(data.series, locale)(value) || NO_FIGURE);
+  const label = barLabeller(data.series, locale);
+  const figures = data.series[0].values.map((value) => label(value) || NO_FIGURE);
   const labels = figures.map((figure, row) => `{figure|${figure}}\n${data.columns?.[0].figures[row].text}`);
   const labelPx = 16 + CHARACTER_PX * Math.max(6, ...figures.map(({ length }) => length));
 

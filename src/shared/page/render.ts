@@ -1,4 +1,5 @@
 import { html, raw } from "hono/html";
+import { hasPicture } from "../tiles/figure-tile.ts";
 import { tileFrame } from "../tiles/frame.ts";
 import { pageContext, queriesByTile, resultsByTile } from "../tiles/queries.ts";
 import { defaultSelection } from "../tiles/selection.ts";
@@ -75,6 +76,7 @@ ${view.theme.css && authorStyle(view.theme.css)}
 <script>${raw(HIDE_FIRST_VIEW)}</script>
 ${waiting && html`<noscript><meta http-equiv="refresh" content="5"></noscript>`}
 ${!standalone && html`<script type="module" src="/assets/page.js"></script>`}
+${!standalone && view.tiles.some(hasPicture) && html`<link rel="modulepreload" href="/assets/plots.js">`}
 </head>
 <body>
 <main>
