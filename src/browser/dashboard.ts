@@ -7,13 +7,14 @@ import { pageContext, queriesByTile, resultsByTile } from "../shared/tiles/queri
 import { defaultSelection, focusMember, type Selection, sameSelection, withChoice } from "../shared/tiles/selection.ts";
 import type { PageContext, TileState } from "../shared/tiles/tile.ts";
 import { AboutDialog } from "./about-dialog.ts";
-import { type Closure, closureOf, hasStatus } from "./api.ts";
+import { type Closure, closureOf } from "./api.ts";
 import { actionOf, byId, setHtml, tileIndexOf } from "./dom.ts";
 import { Drill } from "./drill/drill.ts";
 import { Edition } from "./edition.ts";
 import { readFragment, readTileState, writeFragment } from "./fragment.ts";
 import { type Asking, type Figures, followUp, loadFigures } from "./load-figures.ts";
 import { Menus } from "./menus/menus.ts";
+import { isRefusal } from "./refusals.ts";
 import type { ScriptHost, SqlRows } from "./scripting/host.ts";
 import type { Scripts } from "./scripting/scripts.ts";
 import { TileViews, toggleValues } from "./tile-views.ts";
@@ -145,6 +146,7 @@ export class Dashboard {
     this.scripts = new Scripts({
       page: () => this.page,
       data: () => (this.data.island === undefined ? this.snapshot : this.edition.data.status.snapshot) ?? "",
+      holds: (dataset) => this.edition.holds(dataset),
       select: (selection) => this.select(selection),
       ask: (query, signal) => this.edition.ask({ ...query, snapshot: this.snapshot }, signal),
       sql,
@@ -224,7 +226,7 @@ export class Dashboard {
     try {
       return await loadFigures(this.snapshot, asking);
     } catch (error) {
-      if (!hasStatus(error, 410)) throw error;
+      if (!isRefusal(error, 410)) throw error;
       await this.renew();
       return loadFigures(undefined, { ...asking, edition: this.edition });
     }
@@ -253,12 +255,13 @@ export class Dashboard {
     if (signal.aborted) return;
     if (figures?.origin && figures.origin.version !== this.data.status.version) return location.reload();
 
+    // First, so that the layout which the pictures are measured in is the one that is painted.
+    this.tiles.setBusy(false);
+    this.setNotice("unreachable", !this.closed && (!figures || figures.results.includes(undefined)));
     if (figures) this.show(figures, page);
     else if (!isCurrent) this.show({ results: [] }, page);
     this.loading = undefined;
     this.retryWhenReachable = !figures || figures.partial === true;
-    this.setNotice("unreachable", !this.closed && (!figures || figures.results.includes(undefined)));
-    this.tiles.setBusy(false);
     if (figures && !isCurrent) byId("announcer").textContent = announcement(page);
   }
 

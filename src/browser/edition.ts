@@ -2,7 +2,9 @@ import type { Island } from "../shared/island/island.ts";
 import { splitGrain } from "../shared/model/calendar.ts";
 import type { PageQuery } from "../shared/model/query.ts";
 import type { PageData } from "../shared/page/page-data.ts";
-import { fetchAnswer, fetchPageData, HttpError, type VersionedAnswer } from "./api.ts";
+import { Refusal, type RefusalStatus } from "../shared/problems.ts";
+import { sleep } from "../shared/sleep.ts";
+import { blamesAQuery, fetchAnswer, fetchPageData, type VersionedAnswer } from "./api.ts";
 
 const REHEARSALS = 4;
 
@@ -25,9 +27,12 @@ export class Edition {
 
   /** The engine is a chunk of its own, which a served page never loads. */
   island(): Promise<Island> {
-    this.opened ??= import("../shared/island/island.ts").then(({ Island }) =>
-      Island.open(this.data.view, this.data.island ?? ""),
-    );
+    this.opened ??= import("../shared/island/island.ts")
+      .then(({ Island }) => Island.open(this.data.view, this.data.island ?? ""))
+      .catch((error) => {
+        this.opened = undefined;
+        throw error;
+      });
     return this.opened;
   }
 
@@ -41,9 +46,10 @@ export class Edition {
     const island = await this.island();
     const start = performance.now();
     const results = await island.answer(query).catch((error) => {
+      if (blamesAQuery(error)) throw error;
       console.error(error);
       // As the server would, so that the tiles go on to ask one by one.
-      throw new HttpError(500);
+      throw new Refusal(500 as RefusalStatus, "internal", "The query could not be answered.");
     });
     performance.measure("islet:answer", { start });
     return { ...origin, results };
@@ -69,7 +75,7 @@ export class Edition {
     // A few rehearsed clicks have the browser compile the engine's loops for filters too.
     const clicks = held.flatMap(({ by: [name] = [] }, index) => (name ? [{ name, row: results[index].rows[0] }] : []));
     for (const { name, row } of clicks.slice(0, REHEARSALS)) {
-      await new Promise((resolve) => setTimeout(resolve));
+      await sleep(0);
       if (row) await island.answer({ filters: { [name]: { not_in: [row[splitGrain(name).key]] } }, queries: held });
     }
     performance.mark("islet:ready");

@@ -2,8 +2,9 @@ import type { Query, Result } from "../shared/model/query.ts";
 import { kindOf } from "../shared/tiles/kinds.ts";
 import { queriesByTile, resultsByTile } from "../shared/tiles/queries.ts";
 import type { PageContext } from "../shared/tiles/tile.ts";
-import { blamesAQuery, hasStatus, type VersionedAnswer } from "./api.ts";
+import { blamesAQuery, type VersionedAnswer } from "./api.ts";
 import type { Edition } from "./edition.ts";
+import { isRefusal } from "./refusals.ts";
 
 /** What the tiles show for one selection, all from one snapshot. */
 export interface Figures {
@@ -61,7 +62,7 @@ async function askBoth(queries: Query[][], pin: string | undefined, asking: Aski
   try {
     return merged(await ask(served, pin, asking));
   } catch (error) {
-    if (hasStatus(error, 410)) throw error;
+    if (isRefusal(error, 410)) throw error;
     return merged();
   }
 }

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { fieldOf, measureOf } from "../../src/shared/tiles/fields.ts";
 import { figureFormatter, memberFormatter } from "../../src/shared/tiles/format.ts";
 import { formatExact, formatNumber } from "../../src/shared/tiles/format-number.ts";
+import { relativeTime } from "../../src/shared/words.ts";
 import { viewWith } from "./view.ts";
 
 const view = viewWith([]);
@@ -52,4 +53,20 @@ test.each([
   ["day:month", "en-US-u-ca-persian", "Oct 2024"],
 ])("a bucket of %s in %s is %s", (name, locale, label) => {
   expect(memberFormatter(fieldOf(view, name), locale)("2024-10-01")).toBe(label);
+});
+
+test.each([
+  [59_999, undefined],
+  [-59_999, undefined],
+  [-60_000, "1 minute ago"],
+  [2.9 * 3_600_000, "in 2 hours"],
+  [-1500.5 * 86_400_000, "1,500 days ago"],
+])("%d ms ahead reads as %s", (ms, words) => {
+  expect(relativeTime(ms)).toBe(words);
+});
+
+test("a locale with digits of its own tells a small figure from zero", () => {
+  const [locale, unit] = ["ar-u-nu-arab", { kind: "number", decimals: 0 } as const];
+  expect(formatNumber(12, unit, locale)).toBe("١٢");
+  expect(formatNumber(0.004, unit, locale)).toBe("٠٫٠٠٤");
 });

@@ -110,6 +110,18 @@ describe("the four modes", () => {
     expect(loaded.filter((address) => /duckdb|panel|query/.test(address))).toEqual([]);
   });
 
+  test("an engine that could not be loaded is tried again", async () => {
+    const page = await islet.newPage();
+    await page.route("**/assets/island-*", (route) => route.abort());
+    await page.goto(url);
+    await page.locator("html.live").waitFor();
+    await page.evaluate(`location.hash = 'region={"in":["eu"]}'`);
+    await page.getByRole("button", { name: "Try again" }).waitFor();
+    await page.unrouteAll();
+    await page.getByRole("button", { name: "Try again" }).click();
+    await eventually(() => figure(page, "rows revenue")).toBe(await revenueWhere("region = 'eu'"));
+  });
+
   test("the exported file does the same from disk, holds no link, and tells its age", async () => {
     const file = await exported("modes");
     expect(file.text).not.toContain(new URL(url).pathname.split("/").at(-1));

@@ -125,7 +125,7 @@ describe.each(["served", "in-file", "exported"])("%s", (where) => {
     expect(await rows(page, "Days")).toContainEqual(["Jun 2, 2026", "1"]);
   });
 
-  test("a look follows the filters in its link", async () => {
+  test("a look follows the filters in its link, and is told what is wrong with a query", async () => {
     const page = await open(await publish(`look-${where}`, where, { look }));
     await eventually(() => page.locator("#sum").textContent()).toBe(await revenueWhere("true"));
     await page.evaluate(`islet.setFilters({ region: { in: ["us"] } })`);
@@ -133,6 +133,13 @@ describe.each(["served", "in-file", "exported"])("%s", (where) => {
     await page.getByRole("button", { name: "Reset filters" }).click();
     await eventually(() => page.locator("#sum").textContent()).toBe(await revenueWhere("true"));
     await expect(page.evaluate(`islet.setFilters({ day: { in: ["soon"] } })`)).rejects.toThrow("is not a filter");
+    const refused = (query) => page.evaluate(`islet.query(${JSON.stringify(query)}).then(String, (e) => e.message)`);
+    const measures = ["revenue"];
+    expect(await refused({ measures: ["nothing"] })).toContain('There is no measure "nothing"');
+    expect(await refused({ measures, filter: { region: { in: ["eu"] } } })).toContain('Unrecognized key: "filter"');
+    expect(await refused({ measures, filters: { region: { equals: "eu" } } })).toContain('Unrecognized key: "equals"');
+    expect(await refused({ measures, filters: { region: "eu" } })).toContain("/filters/region");
+    expect(await refused({ measures, by: ["region"], limit: -1 })).toContain("/limit");
     await expect(page.evaluate(`islet.sql("select 1")`)).rejects.toThrow("SQL needs");
     expect(await page.locator("#age time").isVisible()).toBe(true);
   });

@@ -1,5 +1,6 @@
 import { entityTag } from "../../shared/control/precondition.ts";
-import { Refusal, refusal } from "../../shared/problems.ts";
+import { refusal } from "../../shared/problems.ts";
+import { isRefusal, refusalOf } from "../refusals.ts";
 import { currentToken, signOut } from "./session.ts";
 
 interface CallOptions {
@@ -27,20 +28,14 @@ export async function request(method: string, address: string, options: CallOpti
   });
   if (response.ok) return response;
   if (response.status === 401 && token === currentToken()) signOut("Your token is no longer accepted. Sign in again.");
-  const answer = await response.json().catch(() => ({}));
-  if (answer.code === "version_changed")
-    throw refusal(412, "version_changed", "Someone has changed this dashboard meanwhile. Look at it, and try again.");
-  const title = answer.title ?? `Islet answered with status ${response.status}. Try again.`;
-  throw new Refusal(response.status as Refusal["status"], answer.code ?? "unknown", title, answer.problems);
+  const refused = await refusalOf(response);
+  if (refused.code !== "version_changed") throw refused;
+  throw refusal(412, "version_changed", "Someone has changed this dashboard meanwhile. Look at it, and try again.");
 }
 
 export async function call<Answer = void>(method: string, address: string, options?: CallOptions): Promise<Answer> {
   const response = await request(method, address, options);
   return response.status === 204 ? (undefined as Answer) : response.json();
-}
-
-export function isRefusal(error: unknown, status: number): error is Refusal {
-  return error instanceof Refusal && error.status === status;
 }
 
 export async function unlessMissing<Answer>(answer: Promise<Answer>): Promise<Answer | undefined> {

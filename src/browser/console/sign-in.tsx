@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
-import { call, isRefusal } from "./api.ts";
+import { isRefusal } from "../refusals.ts";
+import { call } from "./api.ts";
 import { useAction } from "./hooks.ts";
 import { Failure } from "./parts/feedback.tsx";
 import { Button, Field, Form, type Values } from "./parts/forms.tsx";

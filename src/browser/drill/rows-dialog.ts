@@ -3,8 +3,8 @@ import { Refusal } from "../../shared/problems.ts";
 import { MAX_SORTED_ROWS } from "../../shared/rows/query.ts";
 import { datasetOf } from "../../shared/tiles/fields.ts";
 import { formatCount } from "../../shared/tiles/format.ts";
-import { hasStatus } from "../api.ts";
 import { find, setHtml, tileSection } from "../dom.ts";
+import { isRefusal } from "../refusals.ts";
 import { dialogFrame, rowsTable, subjectWords } from "./markup.ts";
 import { sourceOf } from "./source.ts";
 import { type Click, type DrillScreen, type Subject, subjectOf } from "./subject.ts";
@@ -12,11 +12,10 @@ import { type Click, type DrillScreen, type Subject, subjectOf } from "./subject
 const PAGE_ROWS = 50;
 
 function explain(error: unknown): string {
-  const status = error instanceof Refusal ? error.status : undefined;
-  if (status === 410 || hasStatus(error, 410))
-    return "The data has been refreshed. Close this, and click the figure again.";
-  if (status === 409 && document.documentElement.matches(".standalone")) return "These rows are not in this file.";
-  return status && status < 500 ? (error as Refusal).message : "These rows could not be loaded.";
+  if (isRefusal(error, 410)) return "The data has been refreshed. Close this, and click the figure again.";
+  if (isRefusal(error, 409) && document.documentElement.matches(".standalone"))
+    return "These rows are not in this file.";
+  return error instanceof Refusal && error.status < 500 ? error.message : "These rows could not be loaded.";
 }
 
 /** The rows behind one figure. The browser's own dialog keeps the focus, closes on Escape and hands the focus back. */

@@ -1,9 +1,8 @@
 import { CSV_TYPE } from "../../shared/csv/csv.ts";
-import { Refusal, type RefusalStatus } from "../../shared/problems.ts";
 import type { RowsQuery, RowsResult } from "../../shared/rows/query.ts";
-import { address } from "../api.ts";
+import { address, post } from "../api.ts";
 import type { Edition } from "../edition.ts";
-import { follow, saveCsv } from "./save.ts";
+import { follow, saveCsv } from "../save.ts";
 
 /** Cloudflare takes addresses of up to 16 KB. */
 const MAX_ADDRESS = 15_000;
@@ -12,13 +11,6 @@ const MAX_ADDRESS = 15_000;
 export interface RowsSource {
   list(query: RowsQuery, signal: AbortSignal): Promise<RowsResult>;
   save(query: RowsQuery): Promise<void>;
-}
-
-async function post(route: string, query: RowsQuery, signal?: AbortSignal): Promise<Response> {
-  const response = await fetch(address(route), { method: "POST", body: JSON.stringify(query), signal });
-  if (response.ok) return response;
-  const { code, title } = await response.json();
-  throw new Refusal(response.status as RefusalStatus, code, title);
 }
 
 const served: RowsSource = {

@@ -1,6 +1,6 @@
 import { BYTE_ORDER_MARK, CSV_TYPE, csvField, csvLine } from "../../shared/csv/csv.ts";
 import { NO_FIGURE } from "../../shared/tiles/format.ts";
-import { saveCsv } from "./save.ts";
+import { saveCsv } from "../save.ts";
 
 const DIGITS = /^-?\d+(\.\d+)?$/;
 /** A number travels as a string only where a double would lose digits. */

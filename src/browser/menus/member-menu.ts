@@ -1,5 +1,6 @@
 import { html } from "hono/html";
 import type { Result, Value } from "../../shared/model/query.ts";
+import { sleep } from "../../shared/sleep.ts";
 import { fieldOf } from "../../shared/tiles/fields.ts";
 import { memberFormatter } from "../../shared/tiles/format.ts";
 import { cutNote } from "../../shared/tiles/markup.ts";
@@ -76,7 +77,7 @@ export const memberMenu: Menu = ({ tile, panel, signal, page, select, ask, close
     const wanted = AbortSignal.any([signal, request.signal]);
     const text = input.value;
     try {
-      if (pause > 0) await new Promise((resolve) => setTimeout(resolve, pause));
+      if (pause > 0) await sleep(pause);
       const filters = { [field.name]: text ? { contains: text } : {} };
       const sort = field.kind === "date" ? `${field.name}:desc` : undefined;
       const query = { dataset: tile.dataset, by: [field.name], measures: [], filters, sort, limit: LISTED };

@@ -10,6 +10,8 @@ export interface ScriptHost {
   page(): PageContext;
   /** Names the data on screen. It changes when a new snapshot arrives. */
   data(): string;
+  /** Whether the dataset is answered in the page. */
+  holds(dataset: string | undefined): boolean;
   select(selection: Selection): void;
   ask(query: PageQuery, signal: AbortSignal): Promise<VersionedAnswer>;
   /** Absent in the exported file. */

@@ -2,6 +2,10 @@ import type { Filters, Query, Result } from "../../shared/model/query.ts";
 import { blamesAQuery } from "../api.ts";
 import type { ScriptHost } from "./host.ts";
 
+export function loadSchema(): Promise<typeof import("../../shared/engine/query-schema.ts")> {
+  return import("../../shared/engine/query-schema.ts");
+}
+
 /** The scripts' queries under one state of the filters and the data. Those asked together are one request. */
 export class Round {
   private readonly lifetime = new AbortController();
@@ -18,7 +22,9 @@ export class Round {
   }
 
   async query(query: Query): Promise<Result> {
-    const inFile = this.host.page().view.datasets.some((dataset) => dataset.key === query.dataset && dataset.inFile);
+    const inFile = this.host.holds(query.dataset);
+    // The server checks the shape of what it is asked. The engine alone would pass over a misspelt filter.
+    if (inFile) (await loadSchema()).parsePageQuery({ queries: [query] });
     const batch = this.batches.get(inFile) ?? this.open(inFile);
     const place = batch.queries.push(query) - 1;
     try {

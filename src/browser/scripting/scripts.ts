@@ -1,6 +1,6 @@
 import { tileSection } from "../dom.ts";
 import type { ScriptHost } from "./host.ts";
-import { Round } from "./round.ts";
+import { loadSchema, Round } from "./round.ts";
 import { ScriptedTile } from "./scripted-tile.ts";
 
 /** Runs the page's custom tiles, and tells them when the filters or the data change. */
@@ -11,6 +11,8 @@ export class Scripts {
 
   constructor(private readonly host: ScriptHost) {
     const { view, filters } = host.page();
+    // A page that holds its data must go on working offline.
+    if (view.datasets.some(({ key }) => host.holds(key))) loadSchema().catch(console.error);
     this.state = this.currentState();
     this.round = new Round(host, filters);
     view.tiles.forEach((tile, index) => {

@@ -1,6 +1,7 @@
 import { html } from "hono/html";
 import { scrollingTable } from "../../shared/tiles/markup.ts";
 import type { Html } from "../../shared/tiles/tile.ts";
+import { counted, inFigures } from "../../shared/words.ts";
 import { type Column, type Grid, MAX_CELL_LENGTH, MAX_COLUMNS, MAX_ROWS } from "./database.ts";
 
 const NUMBER_TYPE = /^(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\(.*\))$/;
@@ -42,8 +43,8 @@ export function resultTable({ columns, rows }: Grid): Html {
 export function resultNote({ columns, rows }: Grid): string {
   const count =
     rows.length > MAX_ROWS
-      ? `Showing the first ${MAX_ROWS.toLocaleString("en")} rows; there are more.`
-      : `${rows.length.toLocaleString("en")} ${rows.length === 1 ? "row" : "rows"}.`;
+      ? `Showing the first ${inFigures(MAX_ROWS)} rows; there are more.`
+      : `${counted(rows.length, "row")}.`;
   return columns.length > MAX_COLUMNS
     ? `${count} Showing the first ${MAX_COLUMNS} of ${columns.length} columns.`
     : count;

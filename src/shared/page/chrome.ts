@@ -5,6 +5,7 @@ import { describeChoice } from "../tiles/filter.ts";
 import { formatMoment } from "../tiles/format.ts";
 import { defaultSelection, hasFilterTile, sameSelection } from "../tiles/selection.ts";
 import type { Html, PageContext } from "../tiles/tile.ts";
+import { relativeTime } from "../words.ts";
 
 /** Fixed words: a reader never sees a source's error. */
 export const NOTICES = {
@@ -21,21 +22,11 @@ export function notices(shown: Notice[]): Html {
   return html`${shown.map((notice) => html`<p class="notice">${NOTICES[notice]}${notice === "unreachable" && retry}</p>`)}`;
 }
 
-const AGE_UNITS = [
-  ["day", 86_400_000],
-  ["hour", 3_600_000],
-  ["minute", 60_000],
-] as const;
-
-function ago(milliseconds: number): string {
-  const unit = AGE_UNITS.find(([, length]) => milliseconds >= length);
-  return unit ? new Intl.RelativeTimeFormat("en").format(-Math.floor(milliseconds / unit[1]), unit[0]) : "just now";
-}
-
 /** When the data was read. With `now`, also how long ago that is. */
 export function dataAge(refreshedAt: string, view: View, now?: Date): Html {
-  const date = new Date(refreshedAt);
-  return html`<strong>Updated${now && ` ${ago(now.getTime() - date.getTime())}`}</strong> <time datetime="${refreshedAt}">${formatMoment(refreshedAt, view)}</time>`;
+  // The reader's clock may be behind the server's.
+  const ago = now && (relativeTime(Math.min(0, Date.parse(refreshedAt) - now.getTime())) ?? "just now");
+  return html`<strong>Updated${ago && ` ${ago}`}</strong> <time datetime="${refreshedAt}">${formatMoment(refreshedAt, view)}</time>`;
 }
 
 /** What a screen reader hears once the figures have changed. */

@@ -1,6 +1,8 @@
 import type { VNode } from "preact";
 import type { DashboardSummary } from "../../../shared/operations/summaries.ts";
-import { call, isRefusal, path } from "../api.ts";
+import { counted } from "../../../shared/words.ts";
+import { isRefusal } from "../../refusals.ts";
+import { call, path } from "../api.ts";
 import { forgetUnsaved } from "../editor/unsaved.ts";
 import { useAction, useGet } from "../hooks.ts";
 import { AskButton } from "../parts/dialog.tsx";
@@ -8,7 +10,6 @@ import { Await, Empty, Failure } from "../parts/feedback.tsx";
 import { Button } from "../parts/forms.tsx";
 import { Masthead, Time } from "../parts/layout.tsx";
 import { go, href } from "../route.ts";
-import { counted } from "../wording.ts";
 import { refresh, StoppedRun } from "./refresh.tsx";
 import { Runs } from "./runs.tsx";
 import { Sharing } from "./sharing.tsx";

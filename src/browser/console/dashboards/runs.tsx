@@ -1,11 +1,11 @@
 import type { VNode } from "preact";
 import type { DashboardSummary } from "../../../shared/operations/summaries.ts";
 import type { Run } from "../../../shared/runs/dashboard-api.ts";
+import { counted } from "../../../shared/words.ts";
 import { call, path } from "../api.ts";
 import { useLoad } from "../hooks.ts";
 import { Await, Problems } from "../parts/feedback.tsx";
 import { Card, Time } from "../parts/layout.tsx";
-import { counted } from "../wording.ts";
 import { pollingInterval, RunBadge } from "./status.tsx";
 
 function outcomeOf({ rows, started_at, finished_at }: Run): string {

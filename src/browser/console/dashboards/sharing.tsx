@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { DashboardSummary, ViewerToken } from "../../../shared/operations/summaries.ts";
+import { saveFile } from "../../save.ts";
 import { call, path, request } from "../api.ts";
 import { useLoad } from "../hooks.ts";
 import { AskButton } from "../parts/dialog.tsx";
@@ -31,13 +32,7 @@ function filtersOf(text = ""): Record<string, { in: string[] }> {
 async function download(slug: string): Promise<void> {
   const response = await request("GET", path`/v1/dashboards/${slug}/file?include_rows=true`);
   // As a page, the file would have this origin, and its author's script could read the token.
-  const file = new Blob([await response.blob()], { type: "application/octet-stream" });
-  const link = Object.assign(document.createElement("a"), {
-    href: URL.createObjectURL(file),
-    download: `${slug}.html`,
-  });
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+  saveFile(new Blob([await response.blob()], { type: "application/octet-stream" }), `${slug}.html`);
 }
 
 export function Link({ label, url }: { label: string; url: string }): VNode {

@@ -2,7 +2,8 @@ import type { VNode } from "preact";
 import type { DashboardSummary } from "../../../shared/operations/summaries.ts";
 import { isOpen } from "../../../shared/operations/waiting.ts";
 import type { Run } from "../../../shared/runs/dashboard-api.ts";
-import { counted, labelOf } from "../wording.ts";
+import { counted } from "../../../shared/words.ts";
+import { labelOf } from "../wording.ts";
 
 const TONES: Record<string, string> = { ready: "good", landed: "good", held: "warn", failed: "bad" };
 

@@ -3,9 +3,9 @@ import type { ListedUpload, Uploaded } from "../../../shared/uploads/answers.ts"
 import { MAX_UPLOAD_BYTES, tooLarge } from "../../../shared/uploads/limit.ts";
 import { TYPE_OF_EXTENSION } from "../../../shared/uploads/read/format.ts";
 import { requireTableName } from "../../../shared/uploads/table-name.ts";
+import { counted } from "../../../shared/words.ts";
 import { call, path } from "../api.ts";
 import type { Values } from "../parts/forms.tsx";
-import { counted } from "../wording.ts";
 
 export interface Sent extends Uploaded {
   replaced: boolean;

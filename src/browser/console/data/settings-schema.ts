@@ -1,3 +1,4 @@
+import { capitalised } from "../../../shared/words.ts";
 import { call } from "../api.ts";
 
 /** What the form needs of a field's JSON Schema. */
@@ -36,7 +37,7 @@ export async function loadConnectionSchema(): Promise<ConnectionSchema> {
 const VENDORS: Record<string, string> = { postgres: "PostgreSQL", bigquery: "BigQuery", sqlserver: "SQL Server" };
 
 export function vendorOf(type: string): string {
-  return VENDORS[type] ?? type[0].toUpperCase() + type.slice(1);
+  return VENDORS[type] ?? capitalised(type);
 }
 
 /** A key file or a certificate. */

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { counted } from "../../../shared/words.ts";
 import { call, path } from "../api.ts";
 import { useAction, useGet } from "../hooks.ts";
 import { AskButton } from "../parts/dialog.tsx";
@@ -7,7 +8,6 @@ import { Await, Empty } from "../parts/feedback.tsx";
 import { Button, Form } from "../parts/forms.tsx";
 import { Masthead } from "../parts/layout.tsx";
 import { href } from "../route.ts";
-import { counted } from "../wording.ts";
 import { type Column, Columns } from "./columns.tsx";
 import { FirstDashboard } from "./first-dashboard.tsx";
 

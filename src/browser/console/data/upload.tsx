@@ -1,13 +1,13 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { tableNameFor } from "../../../shared/uploads/table-name.ts";
-import { isRefusal } from "../api.ts";
+import { counted } from "../../../shared/words.ts";
+import { isRefusal } from "../../refusals.ts";
 import { useAction } from "../hooks.ts";
 import { Failure, Warnings, Working } from "../parts/feedback.tsx";
 import { Button, Field, Form, type Values } from "../parts/forms.tsx";
 import { Card, Masthead } from "../parts/layout.tsx";
 import { href } from "../route.ts";
-import { counted } from "../wording.ts";
 import { Columns } from "./columns.tsx";
 import { FirstDashboard } from "./first-dashboard.tsx";
 import { bodyOf, ENDINGS, type Sent, sendFile } from "./send-file.ts";

@@ -1,12 +1,12 @@
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { counted } from "../../../shared/words.ts";
 import { AskButton } from "../parts/dialog.tsx";
 import { Empty, Failure, Working } from "../parts/feedback.tsx";
 import { Button } from "../parts/forms.tsx";
 import { Masthead } from "../parts/layout.tsx";
 import { href } from "../route.ts";
 import type { VersionedText } from "../specs.ts";
-import { counted } from "../wording.ts";
 import type { CodeView, createCodeView } from "./code-view.ts";
 import { Findings, marksOf } from "./findings.tsx";
 import { PreviewPane } from "./preview-pane.tsx";

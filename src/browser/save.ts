@@ -6,9 +6,13 @@ export function follow(href: string, download: string): void {
   Object.assign(document.createElement("a"), { href, download, target }).click();
 }
 
-export function saveCsv(file: Blob, title: string): void {
+export function saveFile(file: Blob, name: string): void {
   const url = URL.createObjectURL(file);
-  const words = title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["data"];
-  follow(url, `${words.join("-")}.csv`);
+  follow(url, name);
   setTimeout(() => URL.revokeObjectURL(url), KEEP_MS);
+}
+
+export function saveCsv(file: Blob, title: string): void {
+  const words = title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["data"];
+  saveFile(file, `${words.join("-")}.csv`);
 }
