@@ -62,7 +62,7 @@ tiles:
     body: |
       ### Make it yours
 
-      This page is `examples/shop.yaml`. Change it, and run `npx islet publish examples/shop.yaml`.
+      `islet spec shop > shop.yaml` saves this page's spec. Change it, and run `islet publish shop.yaml`.
 
       Every figure is worked out from the orders that pass your filters. A customer who buys three products
       counts once in **Customers**, and once in **Other**.
