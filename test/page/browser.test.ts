@@ -181,8 +181,11 @@ describe("a shop", () => {
     await page.goto(link);
     await page.getByRole("button", { name: "Region us" }).waitFor();
     expect(await page.locator(".figure:visible, td:visible, .plot:visible").count()).toBe(0);
+    const download = tile(page, "Revenue").getByRole("button", { name: "Download as CSV" });
+    expect(await download.count()).toBe(0);
     release();
     await eventually(() => figure(page, "Revenue")).toBe(await revenueWhere("region = 'us'"));
+    expect(await download.count()).toBe(1);
   });
 
   test("the newest click wins over a slow one", async () => {

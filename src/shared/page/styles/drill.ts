@@ -1,5 +1,7 @@
 export const DRILL_RULES = `
 @media (hover: hover) { .tile:not(:hover, :focus-within) .tool { opacity: 0; } }
+/* The file would hold the figures of other filters. */
+[aria-busy="true"] .figures:not(.answered) [data-action="csv"] { visibility: hidden; }
 .live [data-drill] { cursor: pointer; }
 .live [data-drill]:hover { text-decoration: underline dotted; text-decoration-thickness: 1px; text-underline-offset: 0.2em; }
 [data-drill]:focus-visible { outline-offset: -2px; }
