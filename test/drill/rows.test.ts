@@ -2,6 +2,7 @@ import { gunzipSync } from "node:zlib";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { ByteSheet } from "../../src/shared/csv/byte-sheet.ts";
 import { csvField } from "../../src/shared/csv/csv.ts";
+import { SpelledColumn } from "../../src/shared/csv/spelled-column.ts";
 import { ScanQueue } from "../../src/shared/engine/scan-queue.ts";
 import { FULL_ACCESS } from "../../src/shared/model/query.ts";
 import { csvBytes } from "../../src/shared/rows/csv.ts";
@@ -164,6 +165,48 @@ test.each([20_000, 40_000])("a CSV holds only some of %i members that share a lo
   const wanted = Array.from({ length: count }, (_, at) => `${(at + 1) % 2},${start}${at + 1}`);
   expect(new Set(lines)).toEqual(new Set(wanted));
   expect(Math.max(...sheets.map(({ bytes }) => bytes.length))).toBeLessThanOrEqual(2 ** 22);
+});
+
+test.each([
+  ["many columns of few members", 24, 2000, "repeat('x', 480) || n"],
+  ["long members that stand together", 1, 60_000, "repeat('x', case when n > 59000 then 10000 else 0 end) || n"],
+])("a CSV holds only some of the text of %s", async (_, count, rows, text) => {
+  const detail = Array.from({ length: count }, (_, at) => `text${at}`);
+  const sql = `select n % 1 as side, n, ${detail.map((name) => `${text} || '${name}' as ${name}`)}
+    from generate_series(1, ${rows}) n`;
+  const texts = { sql, mode: "rows", dimensions: { side: {} }, measures: { n: { agg: "sum" } }, detail };
+  const source = { ...(await build(database.url, { texts })), grant: FULL_ACCESS };
+  const cleared = vi.spyOn(SpelledColumn.prototype, "clear");
+  const lines = (await csvText(source, {})).split("\r\n").slice(1, -1);
+  const held = [...new Set(cleared.mock.contexts as SpelledColumn[])].map(({ sheet }) => sheet.bytes.length);
+  cleared.mockRestore();
+  const wanted = new Set((await database.sql.unsafe(sql)).map((row) => Object.values(row).join()));
+  expect([lines.length, lines.filter((line) => wanted.delete(line)).length]).toEqual([rows, rows]);
+  expect(held.reduce((sum, bytes) => sum + bytes)).toBeLessThanOrEqual(12 * 2 ** 20);
+});
+
+test("a CSV spells numbers at the edges of 32 bits as PostgreSQL does, and keeps a line for a lone NULL", async () => {
+  const units = [0, 1, 9, 10, 100, 2 ** 31 - 1, 2 ** 31, 2 ** 31 + 1, 2 ** 32].flatMap((each) => [each, -each]);
+  for (const step of ["1", "0.01", "0.000001"]) {
+    const sql = `select trim_scale(units * ${step}) as amount from unnest(array[${units}, null]::numeric[]) units`;
+    const wanted = (await database.sql.unsafe(`${sql} order by 1`)).map(({ amount }) => amount ?? "");
+    // As a dimension, it is the only column.
+    for (const [dimension, start] of [
+      ["amount", ""],
+      ["side", "1,"],
+    ]) {
+      const measures = { total: { agg: "sum", column: "amount" } };
+      const amounts = {
+        sql: `select 1 as side, * from (${sql}) t`,
+        mode: "rows",
+        dimensions: { [dimension]: {} },
+        measures,
+      };
+      const source = { ...(await build(database.url, { amounts })), grant: FULL_ACCESS };
+      const lines = (await csvText(source, { sort: "amount" })).split("\r\n").slice(1, -1);
+      expect(lines).toEqual(wanted.map((amount) => start + amount));
+    }
+  }
 });
 
 test("text stays inert in a spreadsheet, numbers stay numbers, and NULL is not empty text", () => {

@@ -1,4 +1,4 @@
-import { csvField, isPlainField } from "../csv/csv.ts";
+import { csvField, isPlainField, LINE_END } from "../csv/csv.ts";
 import { SpelledColumn } from "../csv/spelled-column.ts";
 import { memberValue } from "../model/members.ts";
 import type { Dataset } from "../snapshot/dataset.ts";
@@ -6,7 +6,13 @@ import type { IdColumn } from "../snapshot/manifest.ts";
 import { type Batch, distinctIds, numbersAt, unitsAt } from "./batch.ts";
 import type { RowColumn } from "./columns.ts";
 
+const BATCH_BYTES = 3 * 2 ** 20;
+/** Of a column whose members are spelled once for the whole file. */
 const FEW_MEMBERS = { count: 32_768, bytes: 2 ** 20 };
+/** Of all such columns. */
+const SPELLED_ONCE_BYTES = 5 * 2 ** 20;
+/** A batch's members may be this many times as long as their column's average, before it is written in parts. */
+const LEEWAY = 2;
 /** A row's stored value, and which field it has. */
 const BYTES_PER_ROW = 12;
 /** Where a field ends, and its member's id. */
@@ -19,27 +25,61 @@ const PLAIN_SCALE = 6;
 /** One column of a batch, as CSV. */
 export interface Fields {
   spelled: SpelledColumn;
-  /** To be awaited each time that the batch has been filled. */
-  load(): Promise<void> | void;
+  /** Spells some rows of the batch. False if their text is too long to be held at once, which one row's never is. */
+  load(from: number, to: number): Promise<boolean> | boolean;
 }
 
-function hasFewMembers({ size, textBytes = 0 }: IdColumn): boolean {
-  return size <= FEW_MEMBERS.count && textBytes <= FEW_MEMBERS.bytes;
+/** The columns with few members, from the smallest on, for as long as they fit. */
+function spelledOnce(data: Dataset, columns: RowColumn[]): RowColumn[] {
+  const few = columns.flatMap((column) => {
+    if (column.stored !== "members") return [];
+    const { size, textBytes = 0 } = data.ids(column.parts[0]);
+    const isFew = size <= FEW_MEMBERS.count && textBytes <= FEW_MEMBERS.bytes;
+    return isFew ? { column, bytes: textBytes + BYTES_PER_FIELD * size } : [];
+  });
+  let room = SPELLED_ONCE_BYTES;
+  return few
+    .sort((left, right) => left.bytes - right.bytes)
+    .flatMap(({ column, bytes }) => {
+      room -= bytes;
+      return room >= 0 ? column : [];
+    });
 }
 
-/** What a row of a batch takes for a column, going by the average length of its members. */
-export function fieldBytes(data: Dataset, { stored, parts }: RowColumn): number {
-  if (stored !== "members") return (BYTES_PER_ROW + BYTES_PER_NUMBER) * parts.length;
-  const members = data.ids(parts[0]);
-  return BYTES_PER_ROW + (hasFewMembers(members) ? 0 : BYTES_PER_FIELD + (members.textBytes ?? 0) / members.size);
+function averageBytes({ size, textBytes = 0 }: IdColumn): number {
+  return textBytes / Math.max(1, size);
 }
 
-export function fieldsOf(data: Dataset, column: RowColumn, batch: Batch, ending: string): Fields {
-  const limbs = batch.partsOf(column);
-  if (column.stored === "members") return memberFields(data, column.parts[0], limbs[0], batch, ending);
+/** How many rows to take at once, going by the average length of their members. */
+export function batchRows(data: Dataset, columns: RowColumn[]): number {
+  const once = spelledOnce(data, columns);
+  function rowBytes(column: RowColumn): number {
+    const { stored, parts } = column;
+    if (stored !== "members") return (BYTES_PER_ROW + BYTES_PER_NUMBER) * parts.length;
+    return BYTES_PER_ROW + (once.includes(column) ? 0 : BYTES_PER_FIELD + averageBytes(data.ids(parts[0])));
+  }
+  const bytes = columns.reduce((sum, column) => sum + rowBytes(column), 0);
+  return Math.max(1, Math.min(data.manifest.rows, Math.floor(BATCH_BYTES / bytes)));
+}
+
+export function fieldsOf(data: Dataset, columns: RowColumn[], batch: Batch): Fields[] {
+  const once = spelledOnce(data, columns);
+  return columns.map((column, at) => {
+    const ending = at + 1 < columns.length ? "," : LINE_END;
+    if (column.stored !== "members") return numberFields(column, batch, ending);
+    return memberFields(data, column, batch, ending, once.includes(column));
+  });
+}
+
+function numberFields(column: RowColumn, batch: Batch, ending: string): Fields {
   const spelled = new SpelledColumn(batch.capacity, batch.capacity, ending);
   const [scale, shift] = column.stored === "numbers" ? [column.scale ?? null, 0] : [0, 1];
-  return { spelled, load: () => spellNumbers(limbs, batch.count, scale, shift, spelled) };
+  function load(from: number, to: number): boolean {
+    const limbs = batch.partsOf(column).map((limb) => limb.subarray(from));
+    spellNumbers(limbs, to - from, scale, shift, spelled);
+    return true;
+  }
+  return { spelled, load };
 }
 
 /** `shift` makes ids count from 1. */
@@ -63,29 +103,38 @@ function spellNumbers(
   }
 }
 
-/** Spells out all members once if they are few, and else those of each filling of the batch. NULL's field is the last. */
-function memberFields(data: Dataset, name: string, rowIds: Float64Array, batch: Batch, ending: string): Fields {
+/** Spells all members once, or else those of the rows that are loaded. NULL's field is the last. */
+function memberFields(data: Dataset, column: RowColumn, batch: Batch, ending: string, isOnce: boolean): Fields {
+  const [name] = column.parts;
+  const [rowIds] = batch.partsOf(column);
   const dictionary = data.dictionary(name);
   const { kind } = dictionary;
-  const ids = hasFewMembers(data.ids(name)) ? undefined : new Int32Array(batch.capacity);
+  const ids = isOnce ? undefined : new Int32Array(batch.capacity);
   const spelled = new SpelledColumn((ids?.length ?? dictionary.size) + 1, batch.capacity, ending);
+  const mostBytes = LEEWAY * batch.capacity * (BYTES_PER_FIELD + averageBytes(data.ids(name)));
 
-  async function spell(wanted: Int32Array | undefined): Promise<void> {
+  /** False if they have more than `room` bytes. */
+  async function spell(wanted: Int32Array | undefined, room: number): Promise<boolean> {
     const { sheet } = spelled;
     spelled.clear();
     await dictionary.forEach((member) => {
+      room -= member.length;
+      if (room < 0) return;
       if (kind === "text" && isPlainField(member.bytes, member.length)) sheet.addBytes(member.bytes, member.length);
       else sheet.addText(csvField(memberValue(member.text(), kind), kind === "number"));
       spelled.endField();
     }, wanted);
     spelled.endField();
+    return room >= 0;
   }
 
-  async function load(): Promise<void> {
-    const filled = rowIds.subarray(0, batch.count);
-    const wanted = ids && distinctIds(filled, ids);
-    if (wanted || spelled.count === 0) await spell(wanted);
-    findFields(filled, wanted, spelled);
+  async function load(from: number, to: number): Promise<boolean> {
+    const loaded = rowIds.subarray(from, to);
+    const wanted = ids && distinctIds(loaded, ids);
+    const room = wanted && wanted.length > 1 ? mostBytes : Number.POSITIVE_INFINITY;
+    if ((wanted || spelled.count === 0) && !(await spell(wanted, room))) return false;
+    findFields(loaded, wanted, spelled);
+    return true;
   }
   return { spelled, load };
 }

@@ -1,5 +1,5 @@
 import { ByteSheet } from "../csv/byte-sheet.ts";
-import { BYTE_ORDER_MARK, csvField, csvLine, LINE_END } from "../csv/csv.ts";
+import { BYTE_ORDER_MARK, csvField, csvLine } from "../csv/csv.ts";
 import { writeLines } from "../csv/spelled-column.ts";
 import type { ScanQueue } from "../engine/scan-queue.ts";
 import { pacer } from "../pace.ts";
@@ -9,18 +9,12 @@ import { inFigures } from "../words.ts";
 import { Batch } from "./batch.ts";
 import { chooseRows } from "./choose.ts";
 import type { RowColumn } from "./columns.ts";
-import { fieldBytes, fieldsOf } from "./csv-fields.ts";
+import { batchRows, type Fields, fieldsOf } from "./csv-fields.ts";
 import { planRows, type RowsPlan, type RowsSource } from "./plan.ts";
 import { MAX_SORTED_ROWS, type RowsQuery } from "./query.ts";
 
-const BATCH_BYTES = 3 * 2 ** 20;
 /** Small writes wait for acknowledgements, and slow a download down many times over. */
 const PIECE_BYTES = 250_000;
-
-function batchRows(data: Dataset, columns: RowColumn[]): number {
-  const bytes = columns.reduce((sum, column) => sum + fieldBytes(data, column), 0);
-  return Math.max(1, Math.min(data.manifest.rows, Math.floor(BATCH_BYTES / bytes)));
-}
 
 async function sortedPositions({ scope, sort }: RowsPlan, scans: ScanQueue): Promise<Int32Array> {
   return scans.run(async (lease) => {
@@ -39,6 +33,17 @@ async function* gathering(batch: Batch, positions: Int32Array): AsyncGenerator<v
   }
 }
 
+/** Loads some rows of a batch, by halves where their text is long, and stops with the count of each part. */
+async function* loading(fields: Fields[], from: number, to: number): AsyncGenerator<number> {
+  for (const each of fields) {
+    if (await each.load(from, to)) continue;
+    const middle = (from + to) >> 1;
+    yield* loading(fields, from, middle);
+    return yield* loading(fields, middle, to);
+  }
+  yield to - from;
+}
+
 async function* pieces(
   data: Dataset,
   columns: RowColumn[],
@@ -46,17 +51,18 @@ async function* pieces(
   fills: AsyncGenerator<void>,
 ): AsyncGenerator<Uint8Array> {
   const pace = pacer();
-  const fields = columns.map((column, at) => fieldsOf(data, column, batch, at + 1 < columns.length ? "," : LINE_END));
+  const fields = fieldsOf(data, columns, batch);
   const spelled = fields.map((each) => each.spelled);
   const out = new ByteSheet(2 ** 18);
   out.addText(BYTE_ORDER_MARK + csvLine(columns.map(({ name }) => csvField(name))));
   for await (const _ of fills) {
-    for (const each of fields) await each.load();
-    for (let row = 0; row < batch.count; ) {
-      row = writeLines(spelled, row, batch.count, out, PIECE_BYTES);
-      if (out.length < PIECE_BYTES) continue;
-      yield out.take();
-      await pace();
+    for await (const rows of loading(fields, 0, batch.count)) {
+      for (let row = 0; row < rows; ) {
+        row = writeLines(spelled, row, rows, out, PIECE_BYTES);
+        if (out.length < PIECE_BYTES) continue;
+        yield out.take();
+        await pace();
+      }
     }
   }
   if (out.length > 0) yield out.take();
