@@ -1,0 +1,111 @@
+import { afterAll, afterEach, beforeAll, expect, test, vi } from "vitest";
+import { ScanQueue } from "../../src/shared/engine/scan-queue.ts";
+import { FULL_ACCESS } from "../../src/shared/model/query.ts";
+import { listRows } from "../../src/shared/rows/list.ts";
+import { openSnapshot } from "../../src/shared/snapshot/snapshot.ts";
+import { createDatabase } from "../support/postgres.ts";
+import { build } from "./harness.ts";
+
+let database;
+beforeAll(async () => {
+  database = await createDatabase();
+});
+afterAll(() => database.drop());
+afterEach(() => vi.useRealTimers());
+
+const measures = {
+  total: { agg: "sum", column: "amount" },
+  least: { agg: "min", column: "amount" },
+  greatest: { agg: "max", column: "amount" },
+  members: { agg: "count_distinct", column: "member" },
+  people: { agg: "count_distinct", column: "person" },
+  filled: { agg: "count", column: "person" },
+};
+const FIGURES = `sum(amount)::float8 as total, min(amount) as least, max(amount) as greatest,
+  count(distinct member)::int as members, count(distinct person)::int as people, count(person)::int as filled`;
+
+/** `size` members and NULL, and amounts from `least` to `greatest`. No dimension is in the cells, so all is read from rows. */
+async function table(size, [least, greatest], sizes = {}) {
+  const sql = `select nullif(n, ${size}) as member, nullif('p' || n, 'p0') as person,
+    case when n % 2 = 0 then ${least} else ${greatest} end as amount from generate_series(0, ${size}) n`;
+  const main = { sql, dimensions: { member: {} }, measures };
+  const built = await build(database.url, { main }, { sizes: { maxCells: 0, ...sizes } });
+  const page = {
+    filters: { member: { not_in: [0] } },
+    queries: [
+      { measures: Object.keys(measures) },
+      { by: ["member"], measures: Object.keys(measures), filters: { member: { in: [size - 1, null] } } },
+    ],
+  };
+  const statements = [
+    `select ${FIGURES} from (${sql}) t where member is distinct from 0`,
+    `select member, ${FIGURES} from (${sql}) t where member is null or member = ${size - 1} group by 1 order by 1`,
+  ];
+  const truth = await Promise.all(statements.map(async (each) => [...(await database.sql.unsafe(each))]));
+  const figures = async (options) => (await built.ask(page, options)).map(({ rows }) => rows);
+  return { ...built, figures, truth };
+}
+
+test.each([
+  [255, [0, 255]],
+  [256, [0, 256]],
+  [257, [-1, 255]],
+  [3, [-32_768, 32_767]],
+  [3, [-32_769, 0]],
+  [3, [-(2 ** 31), 2 ** 31 - 1]],
+  [32_767, [0, 32_768]],
+  [32_768, [-99_999_999, 99_999_999]],
+])("%i members and amounts of %j are kept whole", async (size, range) => {
+  const { figures, truth, reads } = await table(size, range);
+  expect(await figures()).toEqual(truth);
+  reads.length = 0;
+  expect(await figures()).toEqual(truth);
+  expect(reads).toEqual([]);
+});
+
+test("dashboards that push out each other's columns, wholly or in part, keep their own figures", async () => {
+  const tables = [await table(200, [1, 2], { chunkRows: 50 }), await table(300, [-5, 700], { chunkRows: 50 })];
+  for (let keptBytes = 2000; keptBytes < 30_000; keptBytes += 2000) {
+    const scans = new ScanQueue({ bytes: 2 ** 22, keptBytes });
+    const turns = [0, 1, 0, 0, 1, 1, 0].map((at) => tables[at]);
+    expect(await Promise.all(turns.map(({ figures }) => figures({ scans })))).toEqual(turns.map(({ truth }) => truth));
+  }
+});
+
+test("a scan that wakes after losing its turn is refused, and spoils nothing that is kept", async () => {
+  const { figures, truth, files } = await table(200, [1, 2], { chunkRows: 50 });
+  let wake;
+  const stall = new Promise((resolve) => {
+    wake = resolve;
+  });
+  const read = async (name, range) => {
+    if (name.endsWith("rows.parquet")) await stall;
+    return files.read(name, range);
+  };
+  const from = await openSnapshot("stalling", { ...files, read });
+  const scans = new ScanQueue({ bytes: 2 ** 22 });
+  vi.useFakeTimers();
+  const stalled = figures({ scans, from }).catch((error) => error);
+  await vi.advanceTimersByTimeAsync(20_000);
+  expect(await figures({ scans })).toEqual(truth);
+  wake();
+  expect(await stalled).toMatchObject({ status: 429 });
+  expect([await figures({ scans }), await figures({ scans, from })]).toEqual([truth, truth]);
+});
+
+test("a list through merged cells has each record's own day, and keeps to a grant on days", async () => {
+  const sql = "select date '2026-01-01' + n / 4 as day, n % 2 as side, n from generate_series(0, 799) n";
+  const main = { sql, mode: "rows", dimensions: { day: {}, side: {} }, measures: { n: { agg: "sum" } } };
+  const built = await build(database.url, { main }, { sizes: { chunkRows: 100, pageRows: 16 } });
+  const grant = { filters: { day: { from: "2026-01-20", to: "2026-05-09" } } };
+  const scans = new ScanQueue({ bytes: 2 ** 22 });
+  for (const [each, where] of [
+    [FULL_ACCESS, "true"],
+    [grant, "day between '2026-01-20' and '2026-05-09'"],
+  ]) {
+    const query = { filters: { side: { in: [1] } }, sort: "n:desc" };
+    const { rows } = await listRows({ ...built, grant: each }, query, scans);
+    const wanted = `select day::text, side, n from (${sql}) t where side = 1 and ${where} order by n desc`;
+    expect(rows).toEqual([...(await database.sql.unsafe(wanted))]);
+  }
+});
