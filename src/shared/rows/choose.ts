@@ -42,20 +42,21 @@ export async function chooseRows(
 async function firstSorted(
   scope: Scope,
   { column, descending }: RowSort,
-  count: number,
+  limit: number,
   lease: Lease,
 ): Promise<Chosen> {
   const parts = column.parts.toReversed();
   const sign = descending ? -1 : 1;
-  const least = new Least(count, parts.length + 1, lease);
+  const least = new Least(limit, parts.length + 1, lease);
   const matchers = splitMatchers(scope);
-  // Of several limbs, the bound is only that of the first.
+  // A page's range is of whole values, and the bound only of the highest limb, so they compare only if there is one.
   const number = scope.data.manifest.numbers.findIndex(({ limbs }) => limbs.length === 1 && limbs[0] === parts[0]);
   let total = 0;
   // Records tend to be stored ascending, so that starting at the wanted end leaves few to replace.
   for await (const { rows, segment, place, first } of walk(scope, { parts, backwards: descending }, lease)) {
     const count = rows.filter(place, matchers);
     total += count;
+    // If the page's best value can't enter the list, none of its others can.
     const best = segment.pageRanges[number]?.[place.page]?.[Number(descending)];
     if (count === 0 || (best !== undefined && sign * best > least.bound)) continue;
     const values = parts.map((part) => rows.floats(part));

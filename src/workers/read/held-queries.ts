@@ -19,8 +19,8 @@ interface Held {
 export class HeldQueries {
   private readonly held = new Set<Held>();
 
-  async hold<T>(text: string | undefined, work: () => Promise<T>): Promise<T> {
-    if (!text || text.length <= SHORT_CHARACTERS) return work();
+  async hold<T>(text: string, work: () => Promise<T>): Promise<T> {
+    if (text.length <= SHORT_CHARACTERS) return work();
     const held = this.admit(text.length);
     const pulse = setInterval(() => {
       held.aliveAt = Date.now();

@@ -12,7 +12,7 @@ export async function queryText(c: Context): Promise<string> {
   return readJsonText(c.req.raw, MAX_QUERY_BYTES);
 }
 
-export function parseQueryJson(text: string | undefined): unknown {
+export function parseQueryJson(text: string): unknown {
   if (!text)
     throw refusal(400, "bad_request", "There is no query. Send JSON as the body of a POST, or as ?q= on a GET.");
   try {

@@ -11,21 +11,11 @@ const LINK_CACHE_CONTROL = "private, max-age=1";
 const TOKEN_CACHE_CONTROL = "private, no-cache";
 
 /** Answers the query in `text`, which came from `http`'s body or address. */
-export function queryResponse(
-  isolate: Isolate,
-  request: LinkRequest,
-  http: Request,
-  text: string | undefined,
-): Promise<Response> {
+export function queryResponse(isolate: Isolate, request: LinkRequest, http: Request, text: string): Promise<Response> {
   return isolate.queries.hold(text, () => respond(isolate, request, http, text));
 }
 
-async function respond(
-  isolate: Isolate,
-  request: LinkRequest,
-  http: Request,
-  text: string | undefined,
-): Promise<Response> {
+async function respond(isolate: Isolate, request: LinkRequest, http: Request, text: string): Promise<Response> {
   const startedAt = Date.now();
   const query = parsePageQuery(parseQueryJson(text));
   const visit = await startVisit(isolate, request, { pinned: query.snapshot });

@@ -25,7 +25,7 @@ async function openRows(
   return { source: { view, snapshot, grant: visit.grant, newest }, landed };
 }
 
-export function rowsResponse(isolate: Isolate, request: LinkRequest, text: string | undefined): Promise<Response> {
+export function rowsResponse(isolate: Isolate, request: LinkRequest, text: string): Promise<Response> {
   return isolate.queries.hold(text, async () => {
     const query = parseRowsQuery(parseQueryJson(text));
     const { source, landed } = await openRows(isolate, request, query.snapshot);
@@ -34,12 +34,7 @@ export function rowsResponse(isolate: Isolate, request: LinkRequest, text: strin
   });
 }
 
-export function csvResponse(
-  isolate: Isolate,
-  request: LinkRequest,
-  http: Request,
-  text: string | undefined,
-): Promise<Response> {
+export function csvResponse(isolate: Isolate, request: LinkRequest, http: Request, text: string): Promise<Response> {
   return isolate.queries.hold(text, async () => {
     const query = parseRowsQuery(parseQueryJson(text));
     const { source } = await openRows(isolate, request, query.snapshot, true);

@@ -80,7 +80,7 @@ export function slotBytes(data: Dataset, terms: ScopedTerm[]): number {
   return terms.reduce((bytes, { term }) => bytes + termBytes(term), 8);
 }
 
-/** Works out some aggregates for every slot of a grouping. `records` saves counting them again, if they are known. */
+/** Works out some aggregates for every slot of a grouping. `knownRecords` saves counting them again. */
 export async function* aggregate(
   scope: Scope,
   grouping: Grouping,

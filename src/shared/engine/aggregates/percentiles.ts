@@ -2,7 +2,7 @@ import type { AggregateTerm } from "../../model/view.ts";
 import type { Task } from "../scan/task.ts";
 import { doubleOf, type Figures, numberFigures, pickedFigures, unscale } from "./figures.ts";
 import type { Groups } from "./gather.ts";
-import { type OrderedColumn, selectRanks, type Wanted } from "./selection.ts";
+import { type OrderedColumn, selectRanks, type Wanted } from "./select-ranks.ts";
 
 /** All percentiles of one column, found in the same passes. Ranks are worked out as PostgreSQL does, in doubles. */
 export async function* percentiles(groups: Groups, column: string, terms: AggregateTerm[]): Task<Figures[]> {
