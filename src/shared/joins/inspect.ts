@@ -43,6 +43,8 @@ export interface Ingredients {
   distinctAggregates: Call[];
   /** Windowed aggregates and set-returning functions, which read the rows of FROM without grouping them. */
   overRows: Call[];
+  /** Calls with a window, which may take their arguments from other rows. */
+  windows: Call[];
   /** Scalar ones: those that give the outer row a value of its own, and those that are tested as joins. */
   subqueries: Scalar[];
   lookups: Scalar[];
@@ -156,6 +158,7 @@ export class Inspector {
       aggregates: [],
       distinctAggregates: [],
       overRows: [],
+      windows: [],
       subqueries: [],
       lookups: [],
       hasCase: false,
@@ -186,6 +189,7 @@ export class Inspector {
         const adds = this.isAggregate(part) && !CHOOSES_ONE.has(part.name);
         if (adds && !part.over) return void (part.distinct ? found.distinctAggregates : found.aggregates).push(part);
         if ((adds && !grouped) || isSetReturning(part)) found.overRows.push(part);
+        if (part.over && part.args.length > 0) found.windows.push(part);
       }
       for (const child of children) visit(child, perGroup && !isAggregate(part, this.statement.catalog));
     };

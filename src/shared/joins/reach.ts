@@ -24,20 +24,36 @@ export function reachingRows(tagger: Tagger, { stages, onward }: InnerAggregate,
   return reached as string;
 }
 
-/** A window matches rows with their groups as GROUP BY does, NULL keys and collations included, which `=` would not. */
-function rowsIn(tagger: Tagger, { select, rows, call }: Stage, reached: string | undefined): string {
+/** The tags of the rows in the groups that `reached` names, or else in all that pass HAVING. */
+function rowsIn(tagger: Tagger, { select, rows, call, window }: Stage, reached: string | undefined): string {
   const condition = call && tagger.readBy(select, call, rows.picks);
-  if (!reached) return tagger.input(rows, select, condition);
-  const { keys, sql: groups } = tagger.groups(select);
+  if (!reached && !select.having) return tagger.input(rows, select, condition);
+  const { keys, flags, sql } = tagger.groups(select, window);
   const tags = tagColumns(rows.width);
   const name = tagColumn(0);
-  const both = `select ${[...tags, ...keys].join(", ")}, 0 as islet_mark
-    from (${tagger.input(rows, select, condition, keys)}) as islet_rows
-    union all select ${[...tags.map(() => "null"), ...keys].join(", ")}, 1
-    from (${groups}) as islet_groups where ${name} in (select ${name} from (${reached}) as islet_rows)`;
-  const group = keys.length > 0 ? `partition by ${keys.join(", ")}` : "";
-  const marked = `select ${tags.join(", ")}, max(islet_mark) over (${group}) as islet_reaches from (${both}) as islet_rows`;
-  return `select ${tags.join(", ")} from (${marked}) as islet_rows where islet_reaches = 1`;
+  const where = reached ? ` where ${name} in (select ${name} from (${reached}) as islet_rows)` : "";
+  const groups = `(${sql}) as islet_groups${where}`;
+  const input = `(${tagger.input(rows, select, condition, keys, window)}) as islet_rows`;
+  if (flags.length === 0) return matched(tags, keys, input, groups);
+
+  // A row is tried once for each grouping set, and counts once however many of its groups arrive.
+  const numbered = `(select ${[...tags, ...keys].join(", ")},
+    row_number() over (order by ${[...tags, ...keys].join(", ")}) as islet_row from ${input}) as islet_rows`;
+  const sets = `(select distinct ${flags.join(", ")} from ${groups}) as islet_sets`;
+  const shown = keys.map((key, at) => `case when ${flags[at]} = 0 then ${key} end`);
+  const copies = matched([...tags, "islet_row"], [...shown, ...flags], `${numbered} cross join ${sets}`, groups);
+  return `select ${tags.join(", ")} from (${copies}) as islet_rows group by ${tags.join(", ")}, islet_row`;
+}
+
+/** A window matches rows with their groups as GROUP BY does, NULL keys and collations included, which `=` would not. */
+function matched(columns: string[], keys: string[], rows: string, groups: string): string {
+  const names = keys.map((_, at) => `islet_match_${at}`);
+  const list = columns.join(", ");
+  const both = `select ${[list, ...keys.map((key, at) => `${key} as ${names[at]}`)].join(", ")}, 0 as islet_mark from ${rows}
+    union all select ${[...columns.map(() => "null"), ...keys].join(", ")}, 1 from ${groups}`;
+  const group = keys.length > 0 ? `partition by ${names.join(", ")}` : "";
+  const marked = `select ${list}, max(islet_mark) over (${group}) as islet_reaches from (${both}) as islet_rows`;
+  return `select ${list} from (${marked}) as islet_rows where islet_reaches = 1`;
 }
 
 /** A row for each entry, where a route's tags are lists. A list that arrives twice counts twice only if it is added. */

@@ -12,7 +12,15 @@ import {
   type Values,
 } from "../lineage/tree.ts";
 import { hasGroupingSets, type Ingredients, Inspector, isBare, nameOf, selectedCallsOf } from "./inspect.ts";
-import { blankRoute, type InnerAggregate, inherited, type Route, type Routes, Unprobeable } from "./route.ts";
+import {
+  blankRoute,
+  type InnerAggregate,
+  inherited,
+  type Route,
+  type Routes,
+  type Stage,
+  Unprobeable,
+} from "./route.ts";
 import type { Term } from "./terms.ts";
 
 /** CTEs that each read the last one twice would double both at every step. */
@@ -35,7 +43,7 @@ export class RouteFinder {
     this.inspector = new Inspector(statement, lookups, term);
   }
 
-  /** For a value made of these columns of a query.  */
+  /** For a value made of these columns of a query. */
   routesOf(query: Query, columns: number[]): Routes {
     const known = this.found.get(query) ?? new Map<string, Routes>();
     this.found.set(query, known);
@@ -106,11 +114,9 @@ export class RouteFinder {
         if (correlated && (!adds || hasGroupingSets(select))) {
           throw new Unprobeable(`${call.name}() runs once for each row, and its rows can't be followed out`);
         }
-        aggregates.push(
-          adds
-            ? this.pastGroups({ ...aggregate, onward: input }, select, call)
-            : { ...aggregate, stages: [{ select, rows: input, call }] },
-        );
+        if (adds) aggregates.push(this.pastGroups({ ...aggregate, onward: input }, select, call));
+        else if (call.over) aggregates.push(pastStage(aggregate, { select, rows: input, call, window: call }));
+        else aggregates.push({ ...aggregate, stages: [{ select, rows: input, call }] });
       }
       // A set-returning function's or a window's arguments are among the plain columns too.
       if (!calls.includes(call)) continue;
@@ -132,12 +138,31 @@ export class RouteFinder {
     if (repeaters.length > 0 && splitters.length === 0) {
       value = { ...value, joins: [...value.joins, ...repeaters.map(({ name }) => `${name}()`)] };
     }
-    return { value: { ...value, picks: value.picks || made.hasCase }, aggregates };
+    return {
+      value: { ...value, picks: value.picks || made.hasCase },
+      aggregates: this.withOtherRows(aggregates, select, made.windows),
+    };
+  }
+
+  /** A running total or a `lag` brings in the sums of other rows, which count even if those rows are dropped later. */
+  private withOtherRows(aggregates: InnerAggregate[], select: Select, windows: Call[]): InnerAggregate[] {
+    if (windows.length === 0 || aggregates.length === 0) return aggregates;
+    if (this.inspector.outerColumnsOf(select).length > 0) {
+      throw new Unprobeable(`${windows[0].name}() runs once for each row, and its rows can't be followed out`);
+    }
+    if (isGrouped(select, this.statement)) {
+      return aggregates.map((each) => (each.stages.at(-1)?.select === select ? { ...each, onward: undefined } : each));
+    }
+    const broughtIn = (window: Call): InnerAggregate[] =>
+      this.inputOf(select, window).aggregates.flatMap((inner) =>
+        inner.onward ? pastStage(inner, { select, rows: inner.onward, window }) : [],
+      );
+    return [...aggregates, ...windows.flatMap(broughtIn)];
   }
 
   /** Takes an aggregate's tags from the rows of a grouped select to its groups. */
   private pastGroups(aggregate: InnerAggregate, select: Select, call?: Call): InnerAggregate {
-    const { onward: rows, stages } = aggregate;
+    const { onward: rows } = aggregate;
     if (!rows || rows.lookups.some(({ perGroup }) => perGroup)) return aggregate;
     if (this.inspector.outerColumnsOf(select).length > 0) {
       if (rows.listed?.restart)
@@ -145,9 +170,7 @@ export class RouteFinder {
       const listed = rows.listed ?? { width: rows.width, restart: rows.restarts };
       return { ...aggregate, onward: { ...rows, gathers: { call }, listed, width: 1 } };
     }
-    // Grouping sets rightly hand on each row several times.
-    const onward = hasGroupingSets(select) ? undefined : { ...blankRoute(select), namesGroups: true, width: 1 };
-    return { ...aggregate, stages: [...stages, { select, rows, call }], onward };
+    return pastStage(aggregate, { select, rows, call });
   }
 
   private inputOf(select: Select, call: Call): Routes {
@@ -309,6 +332,11 @@ export class RouteFinder {
       isLeaf: true,
     };
   }
+}
+
+function pastStage(aggregate: InnerAggregate, stage: Stage): InnerAggregate {
+  const onward = { ...blankRoute(stage.select), namesGroups: true, window: stage.window, width: 1 };
+  return { ...aggregate, stages: [...aggregate.stages, stage], onward };
 }
 
 function argumentsOf(call: Expression): Expression[] {

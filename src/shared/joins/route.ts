@@ -22,6 +22,8 @@ export interface Route {
   splits?: boolean;
   /** Its one tag is the place of each group in the order of the keys. */
   namesGroups?: boolean;
+  /** Its groups are then the partitions of this call's window. */
+  window?: Call;
   /** A group lists the tags of all its rows, or of those that `call` reads. Without it, one row stands for the group. */
   gathers?: { call?: Call };
   /** Its one tag is such a list, with `width` tags in each entry. Those that `restart` mean a row only within their list. */
@@ -58,11 +60,12 @@ export interface Lookup {
   perGroup: boolean;
 }
 
-/** A grouped select that tags enter by the route `rows`. Only the rows that `call` reads count. */
+/** A select that groups or partitions the rows whose tags enter by `rows`. Only those that `call` reads count. */
 export interface Stage {
   select: Select;
   rows: Route;
   call?: Call;
+  window?: Call;
 }
 
 /** An aggregate inside the statement, whose result looks the same whether or not its rows were repeated. */

@@ -16,7 +16,7 @@ import { tagColumn, tagColumns } from "../model/join-plan.ts";
 import type { Dialect } from "../sources/dialect.ts";
 import { CteCopies } from "./cte-copies.ts";
 import { functionRows } from "./function-rows.ts";
-import { isBare } from "./inspect.ts";
+import { hasGroupingSets, isBare } from "./inspect.ts";
 import { RESTART_MARK, type Route } from "./route.ts";
 import { namingValues, ownConditions } from "./row-columns.ts";
 import { pivotFilter, selectList, valueText, type Widened } from "./select-list.ts";
@@ -78,12 +78,12 @@ export class Tagger {
     return this.named(this.query(route), route.query, route.width);
   }
 
-  /** The tags of the rows that a select's FROM and WHERE give, and the keys of its GROUP BY as `keyNames`. */
-  input(route: Route, select: Select, condition?: string, keyNames: string[] = []): string {
+  /** The tags of the rows that a select's FROM and WHERE give, and the keys of its GROUP BY or `window` as `keyNames`. */
+  input(route: Route, select: Select, condition?: string, keyNames: string[] = [], window?: Call): string {
     const { from, tags, widened } = this.from(route, select);
     const conditions = [select.where && this.text(select.where), condition].filter(Boolean);
     const where = conditions.length > 0 ? ` where (${conditions.join(") and (")})` : "";
-    const keys = this.keysOf(select, widened);
+    const keys = this.keysOf(select, widened, window);
     const columns = [
       ...tags.map((tag, slot) => `${tag} as ${tagColumn(slot)}`),
       ...keyNames.map((name, at) => `${keys[at]} as ${name}`),
@@ -91,18 +91,21 @@ export class Tagger {
     return this.ctes.inPlaceOf(select, `select ${columns.join(", ")}${from}${where}`);
   }
 
-  /** The groups that pass a select's HAVING, with their `keys` and the tag that `namesGroups` gives them. */
-  groups(select: Select): { keys: string[]; sql: string } {
+  /**
+   * The groups that pass a select's HAVING, with their `keys` and the tag that `namesGroups` gives them.
+   * Under grouping sets, each key has a flag that is 1 where it is rolled up.
+   */
+  groups(select: Select, window?: Call): { keys: string[]; flags: string[]; sql: string } {
     const widened: Widened = new Map();
-    const values = this.groupKeys(select, widened);
-    const keys = values.map((_, at) => `islet_key_${at}`);
-    const added = this.aliased([...values, this.groupName(select, widened)]);
+    const keys = this.keysOf(select, widened, window).map((_, at) => `islet_key_${at}`);
+    const flags = hasGroupingSets(select) ? keys.map((key) => `${key}_rolled`) : [];
+    const added = this.aliased([...this.groupKeys(select, widened, window), this.groupName(select, widened, window)]);
     const list = [...selectList(this.statement, select, widened, this.dialect), ...added];
     const head = `select ${list.join(", ")}${select.fromSpan ? ` from ${textOf(this.statement.sql, select.fromSpan)}` : ""}`;
     const everyGroup = select.qualify ? [{ span: select.qualify.span, text: "1 = 1" }] : [];
     const rows = spliced(this.statement.sql, select.body, [this.headed(select, head, widened), ...everyGroup]);
-    const named = this.dialect.renamed(rows, "islet_rows", [...this.valuesOf(select), ...keys, tagColumn(0)]);
-    return { keys, sql: this.ctes.inPlaceOf(select, `select * from ${named}`) };
+    const named = this.dialect.renamed(rows, "islet_rows", [...this.valuesOf(select), ...keys, ...flags, tagColumn(0)]);
+    return { keys, flags, sql: this.ctes.inPlaceOf(select, `select * from ${named}`) };
   }
 
   /** Holds for the rows that make a difference to an aggregate. */
@@ -117,21 +120,23 @@ export class Tagger {
     return textOf(this.statement.sql, span);
   }
 
-  /** The keys of GROUP BY that aren't constants. */
-  private keysOf(select: Select, widened: Widened): string[] {
+  /** The keys of GROUP BY, or of a window's PARTITION BY, that aren't constants. */
+  private keysOf(select: Select, widened: Widened, window?: Call): string[] {
     const varies = (key: Expression): boolean =>
       partsOf(key).some(({ kind }) => kind === "column" || kind === "subquery");
-    const keys = this.statement.scope.groupKeysOf(select).filter(varies);
+    const keys = (window?.over?.partitionBy ?? this.statement.scope.groupKeysOf(select)).filter(varies);
     return [...new Set(keys.map((key) => valueText(this.statement, key, widened, this.dialect)))];
   }
 
   /** The same in a grouped select list, where BigQuery doesn't know an expression again that was grouped by its alias. */
-  private groupKeys(select: Select, widened: Widened): string[] {
-    return this.keysOf(select, widened).map((key) => (this.dialect.name === "bigquery" ? `any_value(${key})` : key));
+  private groupKeys(select: Select, widened: Widened, window?: Call): string[] {
+    const keys = this.keysOf(select, widened, window);
+    const values = this.dialect.name === "bigquery" && !window ? keys.map((key) => `any_value(${key})`) : keys;
+    return hasGroupingSets(select) ? [...values, ...keys.map((key) => `grouping(${key})`)] : values;
   }
 
-  private groupName(select: Select, widened: Widened): string {
-    const keys = this.groupKeys(select, widened);
+  private groupName(select: Select, widened: Widened, window?: Call): string {
+    const keys = this.groupKeys(select, widened, window);
     return this.dialect.asText(keys.length > 0 ? `dense_rank() over (order by ${keys.join(", ")})` : "1");
   }
 
@@ -243,7 +248,7 @@ export class Tagger {
 
   /** The tags of a select's result, given those of its FROM. */
   private tagsOut(route: Route, select: Select, { tags, perGroup, widened }: TaggedFrom): string[] {
-    if (route.namesGroups) return [this.groupName(select, widened)];
+    if (route.namesGroups) return [this.groupName(select, widened, route.window)];
     const { concat, lists } = this.dialect;
     const call = route.gathers?.call ?? route.standsFor;
     const condition = call && this.readBy(select, call, route.picks);
