@@ -63,6 +63,14 @@ test("milliseconds are times only under a time's name", async () => {
   });
 });
 
+test.each([
+  ["barcodes as keys", '{"4006381333931": {"n": 1, "s": "a"}, "4006381333948": {"n": 2, "s": "b"}}', "bigint"],
+  ["dates as keys", '{"n": {"1767225600000": 1, "1767312000000": 2}}', "timestamp"],
+  ["a date and a time in twelve digits", '[{"timestamp": 202601311430}, {"timestamp": 202602010000}]', "bigint"],
+])("%s in the range of milliseconds", async (_, text, type) => {
+  expect((await read("json", text)).types[0]).toBe(type);
+});
+
 test("NULL, empty text and the word null differ, and a late key is a column", async () => {
   const { rows } = await read("json", '[{"a": null}, {"a": ""}, {"a": "null"}, {"a": "Total", "b": true}]');
   expect(rows).toEqual([

@@ -75,11 +75,47 @@ describe("totals above their rows", () => {
     expect(await table(named, { totals: "drop" })).toBe("a,10/b,20/a,50/b,70");
   });
 
-  test("a first row of few digits that is the sum of the rest is kept, with a warning", async () => {
-    expect(await csv("p,n/a,50/b,25/c,15/d,10")).toMatchObject({
-      rows: { length: 4 },
-      warnings: [expect.stringMatching(/line 2.*is kept.*totals=drop/)],
+  const INVOICES = "2026-01-05,Invoice,A1,910.22/2026-01-06,Invoice,A2,201.51/2026-01-09,Payment,,1111.73";
+  const ENTRY = "2026-01-05,Bank,D,1405.90/2026-01-05,Sales,C,561.37/2026-01-05,Tax,C,844.53";
+
+  test.each([
+    ["a first row of few digits", "p,n/a,50/b,25/c,15/d,10", 2],
+    ["a last one", "p,n/a,250/b,150/c,100/World,500", 5],
+    ["one with two members", "p,n/World,300/a,100/b,200", 2],
+    ["a share of one half", "p,n/a,50.0/b,27.3/c,12.6/d,10.1", 2],
+    ["a ledger's payment", `day,kind,invoice,n/${INVOICES}/${INVOICES}`, 4],
+    ["a journal's debit", `day,account,side,n/${ENTRY}/${ENTRY}`, 2],
+  ])("%s that is the sum of others is kept, with a warning", async (_, text, line) => {
+    expect(await csv(text)).toMatchObject({
+      rows: { length: text.split("/").length - 1 },
+      warnings: [expect.stringMatching(`line ${line}.*is kept.*totals=drop`)],
     });
+  });
+
+  test("a dated row with a name of its own is not left out for an empty cell", async () => {
+    const text = `day,kind,invoice,n/${INVOICES}/${INVOICES}`;
+    await expect(csv(text.replaceAll("Payment", "Zahlung"))).rejects.toMatchObject(refused(/totals=keep/, 4));
+    expect((await csv(text.replaceAll("Payment", "Invoice"))).rows).toHaveLength(4);
+  });
+
+  test.each([
+    ["doubles", (at: number) => 2 ** at],
+    ["halves, to the cent", (at: number) => (10_000 / 2 ** at).toFixed(2)],
+    ["grows as Fibonacci's", (at: number) => Math.round(((1 + 5 ** 0.5) / 2) ** (at + 1) / 5 ** 0.5)],
+  ])("a series that %s is data, in either order", async (_, valueAt) => {
+    const rows = Array.from({ length: 20 }, (_, at) => `k${at},${valueAt(at)}`);
+    for (const ordered of [rows, rows.toReversed()]) {
+      expect(await csv(`p,n/${ordered.join("/")}`)).toMatchObject({ rows: { length: 20 }, warnings: [] });
+    }
+  });
+
+  test("a short table with many columns of small counts is data", async () => {
+    const random = seeded(1);
+    const row = (cell: (at: number) => unknown) => Array.from({ length: 20 }, (_, at) => cell(at)).join();
+    for (let run = 0; run < 60; run++) {
+      const rows = Array.from({ length: 6 + random(4) }, (_, at) => `k${at},${row(() => random(6))}`);
+      expect((await csv(`p,${row((at) => `q${at}`)}/${rows.join("/")}`)).rows).toHaveLength(rows.length);
+    }
   });
 
   test.each([
@@ -117,6 +153,17 @@ describe("totals above their rows", () => {
     expect((await csv(`p,n/${group("", 12_000)}${group("", 14_000)}`)).rows).toHaveLength(26_000);
     expect((await csv(`p,n/${group("World", 12_000)}`, { totals: "drop" })).rows).toHaveLength(12_000);
     await expect(csv(`p,n/${group("g", 4).repeat(2500)}`)).rejects.toMatchObject(refused(/too long.*totals=keep/));
+  });
+
+  test.each([3, 40, 700])("a long file with a subtotal below each %i rows is refused", async (size) => {
+    const random = seeded(size);
+    const groups = Array.from({ length: Math.ceil(11_000 / size) }, () => {
+      const members = Array.from({ length: size }, () => 1 + random(5000));
+      return [...members, members.reduce((sum, each) => sum + each)].map((n) => `k,${random(3)},${n}`).join("/");
+    });
+    await expect(csv(`p,code,n/${groups.join("/")}`)).rejects.toMatchObject(
+      refused(/above it.*too long.*totals=keep/, size + 2),
+    );
   });
 
   test("random outlines give their members alone", async () => {
@@ -197,6 +244,15 @@ describe("tables side by side", () => {
     ["optional columns", "g,n,,why,refund/N,1,,,/S,2,,,/E,3,,late,3/W,4,,,"],
   ])("one table with a spacer before %s is read", async (_, text) => {
     expect((await csv(text)).rows).toHaveLength(text.split("/").length - 1);
+  });
+
+  test.each([
+    ["a last row that lacks its first cells", "id,n,p,m", (at) => `k${at},1,a,2`, ",,a,2"],
+    ["a join whose last row has no match", "id,n,id,m", (at) => `${at},1,${at % 3},2`, "20,1,,"],
+    ["names given once for a group", "g,n,p,m", (at) => `${at % 5 === 4 ? "," : `k${at},1`},a,2`, ",,a,2"],
+  ])("one table with %s is read", async (_, header, rowAt, last) => {
+    const rows = Array.from({ length: 20 }, (_, at) => rowAt(at));
+    expect((await csv([header, ...rows, last].join("/"))).rows).toHaveLength(21);
   });
 
   test("one table's formula drops no row of the other", async () => {

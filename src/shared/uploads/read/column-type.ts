@@ -18,7 +18,11 @@ const SERIAL_DATES = { from: 20_000, to: 60_000 };
 const EPOCH_TIMES = { from: 1e11, to: 4.1e12 };
 /** Not `sales_to_date` or `per_day`. */
 const NAMES_A_DATE = /^(?:day|(?:date|fecha)(?:_\w+)?|\w*datum|\w+(?<!_to|_per|_by)_date|\w+ed_(?:at|on))$/;
-const NAMES_A_TIME = /^(?:index|month|week|(?:date)?time|timestamp\w*|\w+_(?:at|time|timestamp))$/;
+const NAMES_A_TIME = /^(?:(?:date)?time|timestamp\w*|\w+_(?:at|time|timestamp))$/;
+/** These may as well hold ids, such as barcodes. */
+const NAMES_A_LABEL = /^(?:index|month|week)$/;
+/** 202601311430, which as milliseconds would be in 1976. */
+const PACKED_MINUTE = /^(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:[01]\d|2[0-3])[0-5]\d$/;
 
 export function columnType(name: string, profile: Profile, setting: Setting): ColumnType {
   const { numbers, dates, booleans, errors, first } = profile;
@@ -95,9 +99,7 @@ function numberType(column: Column): ColumnType {
     const number = readNumber(text);
     return number ? plainNumber(number, mark) : NULL;
   }
-  const isEpoch =
-    least > EPOCH_TIMES.from && most < EPOCH_TIMES.to && type === "bigint" && setting.grid.unit === "record";
-  if (isEpoch && (NAMES_A_DATE.test(name) || NAMES_A_TIME.test(name))) return epochType(column, write);
+  if (type === "bigint" && holdsMilliseconds(column)) return epochType(column, write);
   if (!isSerial || !NAMES_A_DATE.test(name))
     return profile.clean && mark === "." ? { type } : { type, rule: mark, write };
 
@@ -106,6 +108,14 @@ function numberType(column: Column): ColumnType {
   const example = profile.first.number as Example;
   warn(`is read as a spreadsheet's serial dates, so ${cite(example)} is ${dated(example.text)}.`, example);
   return { type: shows, rule: `serial ${mark}`, write: dated };
+}
+
+function holdsMilliseconds({ name, profile, setting }: Column): boolean {
+  const { least, most } = profile.span;
+  if (setting.grid.unit !== "record" || least <= EPOCH_TIMES.from || most >= EPOCH_TIMES.to) return false;
+  if (PACKED_MINUTE.test(`${least}`) && PACKED_MINUTE.test(`${most}`)) return false;
+  if (NAMES_A_LABEL.test(name)) return least % 1000 === 0 && most % 1000 === 0;
+  return NAMES_A_DATE.test(name) || NAMES_A_TIME.test(name);
 }
 
 function epochType({ profile, cite, warn }: Column, digits: (cell: Cell) => string): ColumnType {

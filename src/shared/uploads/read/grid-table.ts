@@ -35,10 +35,10 @@ export async function gridTable(whole: Grid, options: UploadOptions, loadEarly?:
   }
   survey.requireSettledTotals();
 
-  const { leftOut, rows, endLine } = survey;
+  const { report, rows, endLine } = survey;
   const { columns, fields, warnings } = layout();
   if (columns.length === 0) throw unreadable("The file holds no rows and names no columns.");
-  warnings.unshift(...above, ...grid.warnings(), ...survey.warnings());
+  warnings.unshift(...above, ...grid.warnings(), ...report.warnings(grid.unit));
   if (rows === 0) warnings.push(problem("The file has a header and no rows, so every column is text."));
   // A sheet lists its merged cells after its rows.
   const merges = grid.merges?.();
@@ -46,7 +46,7 @@ export async function gridTable(whole: Grid, options: UploadOptions, loadEarly?:
   if (isLoaded) warnings.push(...earlyWarnings);
   const isData = (cells: Cell[], line: number): boolean =>
     grid.keys !== undefined ||
-    (line > header.lastLine && line < endLine && firstFilled(cells) >= 0 && !leftOut.has(line));
+    (line > header.lastLine && line < endLine && firstFilled(cells) >= 0 && !report.leftOut.has(line));
 
   async function* copyText(): AsyncIterable<Uint8Array> {
     const writer = new RowWriter(fields);

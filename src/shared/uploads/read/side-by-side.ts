@@ -70,7 +70,12 @@ async function whyApart(
     // Figures or remarks on the right may simply be missing from the last rows.
     const mayEnd =
       right.length > 1 ? shorter === left || isKey(rightKey) || isRepeat : shorter === left && standsAlone(left);
-    if (mayEnd && isUnbroken(shorter, Math.max(leftEnd, rightEnd), surveyed)) return "they end on different rows";
+    const lastLine = Math.max(leftEnd, rightEnd);
+    const fullness = fullnessOf(shorter, lastLine, surveyed);
+    // With no gap, a few last rows that lack some cells are no sign.
+    const overhang = Math.abs(leftEnd - rightEnd) / (lastLine - surveyed.header.lastLine);
+    const endsApart = hasGap ? fullness >= 0.75 : fullness >= 0.95 && overhang >= 0.2;
+    if (mayEnd && endsApart) return "they end on different rows";
   }
   if (!(isRepeat ? left.length > 1 && right.length > 1 : hasGap && areTables)) return undefined;
   const rows = await sample();
@@ -98,8 +103,8 @@ function standsAlone([key, ...rest]: Column[]): boolean {
   return isKey(key) && rest.some((column) => column.profile.numbers > 0 && !isKey(column));
 }
 
-/** Up to its end, the side has about as many rows to a line as the whole. Optional columns have holes. */
-function isUnbroken(side: Column[], lastLine: number, { header, rows }: Surveyed): boolean {
+/** The side's rows to a line up to its end, as a share of the whole's. Optional columns have holes. */
+function fullnessOf(side: Column[], lastLine: number, { header, rows }: Surveyed): number {
   const filled = Math.max(...side.map(({ profile }) => profile.filled));
-  return filled > 0 && filled / (endOf(side) - header.lastLine) >= (0.75 * rows) / (lastLine - header.lastLine);
+  return filled && filled / (endOf(side) - header.lastLine) / (rows / (lastLine - header.lastLine));
 }

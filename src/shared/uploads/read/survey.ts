@@ -1,17 +1,16 @@
-import type { Problem } from "../../problems.ts";
-import { inFigures } from "../../words.ts";
 import { type Cell, filledTexts, firstFilled, type Grid, type Row, textOf } from "./grid.ts";
 import { type Header, hasLabelOverValue, shown } from "./header.ts";
 import { LIMITS } from "./limits.ts";
-import { othersToo, problem, tooManyColumns, unreadable } from "./messages.ts";
+import { tooManyColumns, unreadable } from "./messages.ts";
 import { isNewTitle, mayHeadTable } from "./next-table.ts";
+import { mayBeNote, startsNotes } from "./notes.ts";
 import { Trace } from "./outline/trace.ts";
-import { kindOf, Profile } from "./profile.ts";
+import { Profile } from "./profile.ts";
+import { RowReport, type Sort } from "./row-report.ts";
 import {
   countKind,
   countMatchingSums,
   figuresOf,
-  hasTotalLabel,
   isBalanceLabel,
   isHollow,
   isOnlyTotalLabel,
@@ -24,19 +23,6 @@ import {
 } from "./totals.ts";
 import type { UploadOptions } from "./types.ts";
 
-/** What to say of the first row of each sort. */
-const REPORTS = {
-  total: "is a total of other rows, and is left out",
-  balance: "is a balance of the account, and is left out",
-  table: "heads another table, which is left out with all below it",
-  note: "is a note, and is left out",
-  header: "repeats the header, and is left out",
-  keptTotal: "is kept: it is labelled as a total, but isn't plainly the sum of the rows above",
-  short: "has fewer cells than the header, and the missing ones are NULL",
-};
-type Sort = keyof typeof REPORTS;
-
-const NOTE_START = /^(?:[*#†©`]|(?:notes?|sources?) ?:|(?:generated|exported|printed) (?:on|at|by|from) )|:$/i;
 const HELD_ROWS = 30;
 /** An outer subtotal adds up the rows since one of so many earlier ones. */
 const MARKS_KEPT = 50;
@@ -49,13 +35,12 @@ interface HeldRow extends Row {
 export class Survey {
   readonly profiles: Profile[];
   readonly trace: Trace;
-  readonly leftOut = new Set<number>();
+  readonly report = new RowReport();
   rows = 0;
   /** Where the next table starts. */
   endLine = Number.POSITIVE_INFINITY;
   /** While this is set, it gathers the rows that are data. */
   accepted: Row[] | undefined;
-  private readonly found = new Map<Sort, { row: Row; count: number }>();
   private readonly width: number;
   private readonly margin: number;
   private readonly firstName: string | undefined;
@@ -73,7 +58,6 @@ export class Survey {
   private above: Cell[] = [];
   private gaps = 0;
   private lastLine: number;
-  private lastLeftOut = -1;
 
   constructor(
     private readonly grid: Grid,
@@ -125,17 +109,11 @@ export class Survey {
     });
   }
 
-  warnings(): Problem[] {
-    return [...this.found].map(([sort, { row, count }]) => {
-      return problem(`${shown(row)} (${this.grid.unit} ${row.line}) ${REPORTS[sort]}.${othersToo(count)}`, row.line);
-    });
-  }
-
   private sort(cells: Cell[], line: number, isSum = false, level = 0): void {
     const start = firstFilled(cells);
     if (start < 0 || (this.mayHead && this.endsAt(this.mayHead, { cells, line }))) return;
     const afterGap = line > this.lastLine + 1;
-    const followsLeftOut = this.lastLine === this.lastLeftOut;
+    const followsLeftOut = this.lastLine === this.report.lastLeftOut;
     this.lastLine = line;
     if (afterGap) this.gaps++;
     const label = textOf(cells[start]);
@@ -181,7 +159,7 @@ export class Survey {
       );
     }
     this.leaveOutTitles();
-    this.report("table", head);
+    this.report.note("table", head);
     this.endLine = head.line;
   }
 
@@ -196,7 +174,7 @@ export class Survey {
 
   /** The lone texts between a gap and a header. */
   private leaveOutTitles(): void {
-    const lone = this.held.findLastIndex((row) => !this.mayBeNote(row)) + 1;
+    const lone = this.held.findLastIndex((row) => !mayBeNote(row, this.width)) + 1;
     const start = this.held.findIndex((row, at) => at >= lone && row.afterGap);
     if (start >= 0) for (const row of this.held.splice(start)) this.leaveOut("note", row);
   }
@@ -239,7 +217,7 @@ export class Survey {
   private addsUp({ cells }: Row, isLast = false): boolean {
     const { profiles, marks, rows } = this;
     // One row equals the next too often by chance.
-    const fewest = isLast || isHollow(cells, profiles, this.rows) || this.found.has("total") ? 1 : 2;
+    const fewest = isLast || isHollow(cells, profiles, this.rows) || this.report.has("total") ? 1 : 2;
     const needed = isOnlyTotalLabel(labelOf(cells) ?? "") ? 1 : countKind(cells, "number") / 2;
     const matches = (since?: Sums): boolean =>
       countMatchingSums(figuresOf(cells), profiles, since) >= Math.max(needed, 1);
@@ -263,9 +241,9 @@ export class Survey {
       const closes = isLast && this.rows > 0 && isOnlyTotalLabel(filledTexts(cells)[0]);
       const isBare = countKind(cells, "text", "date") === 1;
       const hasTwin = this.topTotal !== undefined && this.topTotal !== row;
-      const standsOut = closes || hasTwin || this.found.has("total") || isHollow(cells, this.profiles, this.rows);
+      const standsOut = closes || hasTwin || this.report.has("total") || isHollow(cells, this.profiles, this.rows);
       if (isBare && standsOut) this.doubtfulTotal ??= row;
-      this.report("keptTotal", row);
+      this.report.note("keptTotal", row);
       // Its label sets it above the rows that have none.
       this.acceptInOrder({ ...row, level: -1 });
     }
@@ -273,7 +251,7 @@ export class Survey {
 
   private settleEnd(): void {
     let end = this.held.length;
-    while (end > 0 && this.mayBeNote(this.held[end - 1])) end--;
+    while (end > 0 && mayBeNote(this.held[end - 1], this.width)) end--;
     const tail = this.held.splice(end);
     const last = this.held.pop();
     this.release();
@@ -281,7 +259,7 @@ export class Survey {
     else if (last) this.keep(last, last.line === this.lastLine || tail.length > 0);
     let inNotes = false;
     for (const row of tail) {
-      inNotes ||= this.startsNotes(row);
+      inNotes ||= this.report.leftOut.has(row.line - 1) || startsNotes(row, row.afterGap, this.profiles);
       if (inNotes) this.leaveOut("note", row);
       else if (this.isClosingTotal(row)) this.leaveOut("total", row);
       else this.keep(row);
@@ -297,22 +275,6 @@ export class Survey {
       if (isAmongDates(row)) this.leaveOut("balance", row);
       else this.accept(row.cells, row.line);
     }
-  }
-
-  private mayBeNote({ cells }: Row): boolean {
-    const texts = filledTexts(cells);
-    const isLone = texts.length === 1 || (texts.length === 2 && texts[0].endsWith(":") && !hasTotalLabel(texts[0]));
-    return isLone && this.width > 1 && kindOf(texts[0]) === "text";
-  }
-
-  /** A lone name may be a row whose other cells are empty, so a note needs one more sign. */
-  private startsNotes({ cells, line, afterGap }: HeldRow): boolean {
-    const start = firstFilled(cells);
-    const text = textOf(cells[start]);
-    const column = this.profiles[start];
-    const inTypedColumn = column !== undefined && column.filled > 0 && column.texts === 0;
-    const isSentence = text.includes(" ") && afterGap;
-    return isSentence || inTypedColumn || this.leftOut.has(line - 1) || NOTE_START.test(text);
   }
 
   private isClosingTotal(row: Row): boolean {
@@ -343,7 +305,7 @@ export class Survey {
 
   private fit(cells: Cell[], line: number): void {
     const isDelimited = this.grid.delimiter !== undefined;
-    if (isDelimited && cells.length < this.width) this.report("short", { cells, line });
+    if (isDelimited && cells.length < this.width) this.report.note("short", { cells, line });
     if (cells.length <= this.profiles.length) return;
     const width = cells.findLastIndex((cell) => textOf(cell) !== "") + 1;
     const named = this.header.texts.length;
@@ -359,17 +321,7 @@ export class Survey {
   }
 
   private leaveOut(sort: Sort, row: Row): void {
-    this.report(sort, row);
+    this.report.leaveOut(sort, row);
     if (sort === "total") this.closingTotals = [...this.closingTotals.slice(-3), row];
-    this.lastLeftOut = row.line;
-    if (this.leftOut.add(row.line).size > LIMITS.leftOutRows) {
-      throw unreadable(`More than ${inFigures(LIMITS.leftOutRows)} rows are totals or headers. Upload the data alone.`);
-    }
-  }
-
-  private report(sort: Sort, row: Row): void {
-    const found = this.found.get(sort);
-    if (found) found.count++;
-    else this.found.set(sort, { row, count: 1 });
   }
 }

@@ -1,5 +1,6 @@
 /** Values are compared in ten-thousandths. */
 const SCALE = 10_000;
+const SERIES_ROWS = 5;
 
 /** A row that adds up the entries after it, up to `end`. */
 export interface Group {
@@ -25,6 +26,33 @@ export class Amounts {
   /** A spreadsheet adds before it rounds, so a total may be off by half a place for each member. */
   slack(total: number, members: number): number {
     return Math.min((this.place * (members + 1)) / 2, Math.abs(total) * 1e-3);
+  }
+
+  /** From its first row it halves, or runs down as Fibonacci's numbers do, so any row is the sum of some after it. */
+  get isSeries(): boolean {
+    const start = this.values.slice(0, SERIES_ROWS + 2);
+    const follows = (rule: (at: number) => number): boolean =>
+      start.slice(0, -2).every((value, at) => value !== 0 && Math.abs(value - rule(at)) <= this.slack(value, 2));
+    return (
+      start.length > SERIES_ROWS &&
+      (follows((at) => 2 * start[at + 1]) || follows((at) => start[at + 1] + start[at + 2]))
+    );
+  }
+
+  /** It is half of 100 or of 1, as a share may be that equals all the other shares. */
+  isHalf(at: number): boolean {
+    return [50 * SCALE, SCALE / 2].includes(this.values[at]);
+  }
+
+  isOneDigit(at: number): boolean {
+    return Math.abs(this.values[at]) < 10 * this.place && this.place === SCALE;
+  }
+
+  /** Whether a group's head is the sum of those of its rows that head no other. */
+  addsUp({ head, end }: Group, heads: Set<number>): boolean {
+    let left = this.values[head];
+    for (let at = head + 1; at < end; at++) if (!heads.has(at)) left -= this.values[at];
+    return Math.abs(left) <= this.slack(this.values[head], end - head - 1);
   }
 }
 

@@ -77,6 +77,25 @@ export function readingBySums(amounts: Amounts, count: number): Reading | undefi
   return best;
 }
 
+/** The first row that heads a group which another follows at once. It is where to start reading rows cut off anywhere. */
+export function firstHeadIn(amounts: Amounts): number | undefined {
+  const { values, isSigned } = amounts;
+  let steps = 10 * STEPS_PER_ROW * values.length;
+  function endOf(head: number): number | undefined {
+    let left = values[head];
+    for (let at = head + 1; at < values.length && (isSigned || left > 0) && steps-- > 0; at++) {
+      left -= values[at];
+      if (at > head + 1 && Math.abs(left) <= amounts.slack(values[head], at - head)) return at + 1;
+    }
+    return undefined;
+  }
+  for (let head = 0; head < values.length && steps > 0; head++) {
+    const end = values[head] === 0 ? undefined : endOf(head);
+    if (end !== undefined && endOf(end) !== undefined) return head;
+  }
+  return undefined;
+}
+
 function add(reading: Reading, { groups, bits, proofs, strays }: Reading): void {
   for (const group of groups) reading.groups.push(group);
   reading.bits += bits;

@@ -7,6 +7,7 @@ import { othersToo, problem, unreadable } from "../messages.ts";
 import type { Survey } from "../survey.ts";
 import { labelOf } from "../totals.ts";
 import type { UploadOptions } from "../types.ts";
+import { standingOf } from "./dated-rows.ts";
 import { withGroupNames } from "./group-names.ts";
 import { findSubtotals } from "./subtotals.ts";
 
@@ -22,9 +23,15 @@ export async function withoutSubtotals(
 ): Promise<Grid | undefined> {
   const found = totals === "keep" ? undefined : findSubtotals(survey);
   if (!found) return undefined;
-  const { ends, side, verdict } = found;
-  const line = [...ends.keys()].reduce((least, each) => Math.min(least, each));
+  const { ends, side, head, member } = found;
+  const { line } = head;
   const [first] = await headOf(grid, 1, line);
+  const [beside] = await headOf(grid, 1, member.line);
+  const standing = head.indent === member.indent ? standingOf(first, beside, survey.profiles) : undefined;
+  let { verdict } = found;
+  // An empty cell alone doesn't make a subtotal of a row that has a date and a name of its own.
+  if (standing === "named" && verdict === "sure") verdict = "likely";
+  if (standing === "transaction" && verdict !== "chance" && totals !== "drop") verdict = "weak";
   const finding = `${shown(first)} (${grid.unit} ${line}) is the sum of rows ${side} it`;
   const others = othersToo(ends.size);
   if (verdict === "partial") {
@@ -37,7 +44,7 @@ export async function withoutSubtotals(
   if (verdict !== "sure" && !(ends.size === 1 && labelOf(first.cells))) {
     if (verdict === "chance") return undefined;
     if (totals !== "drop" && verdict === "weak") {
-      warnings.push(problem(`${finding}, but is kept. Pass totals=drop if it is a total.`, line));
+      warnings.push(problem(`${finding}, but is kept.${others} Pass totals=drop if it is a total.`, line));
       return undefined;
     }
     const advice =

@@ -1,7 +1,7 @@
 import type { Survey } from "../survey.ts";
 import { Amounts, commonStep, type Group, surprise } from "./amounts.ts";
 import { type Outline, outlineByLook } from "./by-look.ts";
-import { type Reading, readingBySums } from "./by-sums.ts";
+import { firstHeadIn, type Reading, readingBySums } from "./by-sums.ts";
 import type { Entry } from "./trace.ts";
 
 /** What Excel calls the first column of a compact pivot table. */
@@ -19,6 +19,14 @@ export interface Subtotals {
   /** Where their members are. */
   side: "below" | "above";
   verdict: Verdict;
+  /** The first of them, and one of its members. */
+  head: Entry;
+  member: Entry;
+}
+
+interface Column {
+  column: number;
+  amounts: Amounts;
 }
 
 interface Finding {
@@ -39,45 +47,68 @@ export function findSubtotals({ trace, header, timesCounted = 0 }: Survey): Subt
   const isPivot = PIVOT_HEADER.test(header.texts.find(Boolean) ?? "");
   const signs = { isPivot, isCut, isOvercounted: timesCounted > 1 };
   const columns = [...trace.columns()];
-  function search(order: <Item>(items: Item[]) => Item[]): (Finding & { entries: Entry[] }) | undefined {
+  function search(side: Subtotals["side"], rows: number): Subtotals | undefined {
+    // Subtotals below their groups are the same thing, read from the last row.
+    const order = <Item>(items: Item[]): Item[] =>
+      side === "below" ? items.slice(0, rows) : items.slice(0, rows).reverse();
     const ordered = order(entries);
     const amounts = columns.map(({ column, values }) => ({ column, amounts: new Amounts(order(values)) }));
     const found = findHeads(ordered, amounts, signs);
-    return found && { ...found, entries: ordered };
+    if (!found) return undefined;
+    const after = (end: number): number => (side === "below" ? (entries[end]?.line ?? lastLine + 1) : 0);
+    const ends = new Map(found.groups.map(({ head, end }) => [ordered[head].line, after(end)]));
+    const first = found.groups.reduce((one, other) =>
+      ordered[other.head].line < ordered[one.head].line ? other : one,
+    );
+    return { ends, side, verdict: found.verdict, head: ordered[first.head], member: ordered[first.end - 1] };
   }
-  const down = search((items) => (mayEndInTotal ? items.slice(0, -1) : items));
-  // Subtotals below their groups are the same thing, read from the last row.
-  const up = search((items) => items.toReversed());
-  const weight = (found?: Finding): number => (found ? VERDICTS.indexOf(found.verdict) : -1);
-  if (up && weight(up) > Math.max(weight(down), VERDICTS.indexOf("weak"))) {
-    return {
-      ends: new Map(up.groups.map(({ head }) => [up.entries[head].line, 0])),
-      side: "above",
-      verdict: up.verdict,
-    };
+  /** A long file's last rows aren't kept, so it is read upwards from the last subtotal among its first. */
+  function searchStart(): Subtotals | undefined {
+    const count = singlesIn(entries);
+    if (count === entries.length) return undefined;
+    const rows = rowsToLastSubtotal(columns.map(({ values }) => values.slice(0, count)));
+    const found = rows > 0 ? search("above", rows) : undefined;
+    return found && weightOf(found) > VERDICTS.indexOf("weak") ? { ...found, verdict: "partial" } : undefined;
   }
-  if (!down) return undefined;
-  const ends = new Map(down.groups.map(({ head, end }) => [entries[head].line, entries[end]?.line ?? lastLine + 1]));
-  return { ends, side: "below", verdict: down.verdict };
+  const down = search("below", entries.length - (mayEndInTotal ? 1 : 0));
+  return [search("above", entries.length), searchStart()].reduce(
+    (best, other) => (weightOf(other) > weightOf(best) ? other : best),
+    down,
+  );
 }
 
-function findHeads(
-  entries: Entry[],
-  columns: { column: number; amounts: Amounts }[],
-  signs: Signs,
-): Finding | undefined {
+/** Going by the column that reads best as groups above their sums. 0 if none does. */
+function rowsToLastSubtotal(columns: number[][]): number {
+  let best = { rows: 0, bits: ENOUGH_BITS.ragged };
+  for (const values of columns) {
+    const rows = values.length - (firstHeadIn(new Amounts(values.toReversed())) ?? values.length);
+    const reading = readingBySums(new Amounts(values.slice(0, rows).reverse()), rows);
+    if (reading && reading.bits > best.bits) best = { rows, bits: reading.bits };
+  }
+  return best.rows;
+}
+
+function weightOf(found: Subtotals | undefined): number {
+  return found ? VERDICTS.indexOf(found.verdict) : -1;
+}
+
+/** The entries before the first that stands for several rows. */
+function singlesIn(entries: Entry[]): number {
   const run = entries.findIndex(({ rows }) => rows > 1);
-  const count = run < 0 ? entries.length : run;
+  return run < 0 ? entries.length : run;
+}
+
+function findHeads(entries: Entry[], columns: Column[], signs: Signs): Finding | undefined {
+  const count = singlesIn(entries);
   let byLook: Outline | undefined;
   let bySums: Reading | undefined;
-  // Columns in proportion give the same bits, and count once.
-  const grandBits = new Set<number>();
   for (const { column, amounts } of columns) {
     const outline = outlineByLook(entries, column, amounts);
     if (outline && outline.groups.length >= (byLook?.groups.length ?? 0) && !byLook?.isSure) byLook = outline;
-    const reading = readingBySums(amounts, count);
-    if (reading && isTelling(reading, signs) && reading.bits > (bySums?.bits ?? 0)) bySums = reading;
-    if (count > 0) grandBits.add(bitsOfGrandTotal(amounts));
+    const reading = amounts.isSeries ? undefined : readingBySums(amounts, count);
+    if (!reading) continue;
+    reading.bits -= bitsOfChoice(reading.groups, columns);
+    if (isTelling(reading, signs) && (!bySums || reading.bits > bySums.bits)) bySums = reading;
   }
   const verdictOf = (isPartial: boolean, isSure: boolean): Verdict =>
     isPartial ? "partial" : isSure ? "sure" : "likely";
@@ -88,13 +119,33 @@ function findHeads(
   if (bySums) {
     return { groups: bySums.groups, verdict: verdictOf(count < entries.length, signs.isPivot && bySums.strays === 0) };
   }
-  const bits = [...grandBits].reduce((sum, each) => sum + each, 0);
-  if (bits === 0) return undefined;
-  const isLikely = bits >= ENOUGH_BITS.grand || signs.isOvercounted;
-  return {
-    groups: [{ head: 0, end: entries.length }],
-    verdict: isLikely ? "likely" : entries.length > 3 ? "weak" : "chance",
-  };
+  return count > 0 ? findGrandTotal(entries.length, columns, signs) : undefined;
+}
+
+function findGrandTotal(rows: number, columns: Column[], { isOvercounted }: Signs): Finding | undefined {
+  const groups = [{ head: 0, end: rows }];
+  const adding = columns.map(({ amounts }) => amounts).filter((each) => !each.isSeries && bitsOfGrandTotal(each) > 0);
+  if (adding.length === 0) return undefined;
+  // Columns in proportion give the same bits, and count once.
+  const each = new Set(adding.filter((amounts) => !amounts.isHalf(0)).map(bitsOfGrandTotal));
+  const bits = [...each].reduce((sum, more) => sum + more, 0) - bitsOfChoice(groups, columns);
+  if (bits >= ENOUGH_BITS.grand || isOvercounted) return { groups, verdict: "likely" };
+  // Any three rows that are numbered 1, 2, 3 add up, and so does one of many columns of small counts.
+  const isTrivial = adding.every(
+    (amounts) => amounts.isOneDigit(0) && (bits < 2 || amounts.values.filter(Boolean).length <= 3),
+  );
+  return { groups, verdict: isTrivial ? "chance" : "weak" };
+}
+
+/** The more columns there are in which the groups don't add up, the less it says that they do in one. */
+function bitsOfChoice(groups: Group[], columns: Column[]): number {
+  const heads = new Set(groups.map(({ head }) => head));
+  const sample = groups.slice(0, 5);
+  const failing = new Set(columns.map(({ column }) => column));
+  for (const { column, amounts } of columns) {
+    if (sample.every((group) => amounts.addsUp(group, heads))) failing.delete(column);
+  }
+  return Math.log2(1 + failing.size);
 }
 
 /** One sum that comes out right is not enough, unless the grand total says that something is counted twice. */
