@@ -3,6 +3,8 @@ import { ScanQueue } from "../../src/shared/engine/scan-queue.ts";
 import { FULL_ACCESS } from "../../src/shared/model/query.ts";
 import { listRows } from "../../src/shared/rows/list.ts";
 import { openSnapshot } from "../../src/shared/snapshot/snapshot.ts";
+import { framingFor } from "../../src/workers/read/framing.ts";
+import { Isolate } from "../../src/workers/read/isolate.ts";
 import { createDatabase } from "../support/postgres.ts";
 import { build } from "./harness.ts";
 
@@ -91,6 +93,24 @@ test("a scan that wakes after losing its turn is refused, and spoils nothing tha
   wake();
   expect(await stalled).toMatchObject({ status: 429 });
   expect([await figures({ scans }), await figures({ scans, from })]).toEqual([truth, truth]);
+});
+
+test("a download takes the kept columns' memory, once the scan that has them is over", async () => {
+  const { figures, truth } = await table(200, [1, 2]);
+  const { scans, downloads } = new Isolate();
+  const keeps = () => scans.run(async ({ kept }) => kept);
+  await figures({ scans });
+  const kept = await keeps();
+  const download = await scans.run(async () => {
+    const stream = await downloads.stream(async () => (async function* () {})(), framingFor(""));
+    scans.makeRoom();
+    expect(kept.size).toBeGreaterThan(0);
+    return stream;
+  });
+  expect([await figures({ scans }), kept.size, await keeps()]).toEqual([truth, 0, undefined]);
+  await download.cancel();
+  expect(await figures({ scans })).toEqual(truth);
+  expect(kept.size).toBeGreaterThan(0);
 });
 
 test("a list through merged cells has each record's own day, and keeps to a grant on days", async () => {

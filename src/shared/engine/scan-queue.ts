@@ -10,7 +10,7 @@ const POLL_MS = 500;
 
 export interface Lease {
   workspace: Workspace;
-  /** Only for the one who has waited its turn. */
+  /** Only for the one who has waited its turn, and only while there is room for them. */
   kept?: KeptColumns;
   /** Says that the holder is still at work. Throws if the lease has expired. */
   renew(): void;
@@ -20,6 +20,8 @@ export interface ScanOptions {
   bytes?: number;
   stepBytes?: number;
   keptBytes?: number;
+  /** False while other work needs the memory of the kept columns. */
+  mayKeep?(): boolean;
 }
 
 interface Waiter {
@@ -36,15 +38,22 @@ export class ScanQueue {
   private readonly bytes: number;
   private readonly stepBytes: number;
   private readonly kept: KeptColumns;
+  private readonly mayKeep: () => boolean;
   private buffer: ArrayBuffer | undefined;
   private holder: { expires: number } | undefined;
   private freeSince = 0;
   private readonly waiting: Waiter[] = [];
 
-  constructor({ bytes = 32 * 2 ** 20, stepBytes = 0.7 * bytes, keptBytes = 0.625 * bytes }: ScanOptions = {}) {
+  constructor({
+    bytes = 32 * 2 ** 20,
+    stepBytes = 0.7 * bytes,
+    keptBytes = 0.625 * bytes,
+    mayKeep = (): boolean => true,
+  }: ScanOptions = {}) {
     this.bytes = bytes;
     this.stepBytes = Math.floor(stepBytes);
     this.kept = keptColumns(Math.ceil(keptBytes));
+    this.mayKeep = mayKeep;
   }
 
   /** For work that needs little memory, and so need not wait. */
@@ -61,10 +70,15 @@ export class ScanQueue {
     };
     try {
       const workspace = new Workspace(this.bytes, this.stepBytes, this.buffer);
-      return await this.track({ workspace, kept: this.kept, renew }, work);
+      return await this.track({ workspace, kept: this.mayKeep() ? this.kept : undefined, renew }, work);
     } finally {
       if (this.holder === holder) this.release();
     }
+  }
+
+  /** Frees the kept columns if their memory is needed. A scan that is running has them until it ends. */
+  makeRoom(): void {
+    if (!this.holder && !this.mayKeep()) this.kept.clear();
   }
 
   /** For a queue that is used once. No scan may be running. */
@@ -109,6 +123,7 @@ export class ScanQueue {
 
   private release(): void {
     this.holder = undefined;
+    this.makeRoom();
     this.freeSince = Date.now();
     this.waiting[0]?.wake();
   }

@@ -11,12 +11,20 @@ interface Download {
   pieces?: AsyncGenerator<Uint8Array>;
 }
 
+function hasStalled({ activeAt }: Download): boolean {
+  return Date.now() - activeAt > STALLED_MS;
+}
+
 /**
  * The downloads under way in an isolate. Each holds a segment in memory, so they are few, and one whose reader has
  * stalled gives way to a newcomer. That also clears away those that workerd has ended without a word.
  */
 export class Downloads {
   private readonly running = new Set<Download>();
+
+  get areActive(): boolean {
+    return ![...this.running].every(hasStalled);
+  }
 
   /** A stream that makes a piece only when its reader wants one. A failure breaks it off. */
   async stream(open: () => Promise<AsyncGenerator<Uint8Array>>, framing: Framing): Promise<ReadableStream<Uint8Array>> {
@@ -46,13 +54,12 @@ export class Downloads {
   }
 
   private admit(): Download {
-    const now = Date.now();
-    const stalled = [...this.running].find(({ activeAt }) => now - activeAt > STALLED_MS);
+    const stalled = [...this.running].find(hasStalled);
     if (this.running.size >= MAX_DOWNLOADS) {
       if (!stalled) throw refusal(429, "busy", "Too many downloads are under way. Try again shortly.");
       this.end(stalled);
     }
-    const download = { activeAt: now };
+    const download = { activeAt: Date.now() };
     this.running.add(download);
     return download;
   }

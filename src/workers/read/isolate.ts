@@ -26,7 +26,8 @@ export type AnswerSource = "memory" | "merged" | "edge" | "stored" | "engine";
 
 /** All that the requests of one isolate share. Each part is bounded, as they also share its 128 MB. */
 export class Isolate {
-  readonly scans = new ScanQueue();
+  /** Downloads take the memory of its kept columns, since both together would pass 100 MB. */
+  readonly scans = new ScanQueue({ mayKeep: () => !this.downloads.areActive });
   readonly queries = new HeldQueries();
   readonly downloads = new Downloads();
   readonly snapshots = new SnapshotCache();
