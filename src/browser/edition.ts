@@ -1,6 +1,6 @@
 import type { Island } from "../shared/island/island.ts";
 import { splitGrain } from "../shared/model/calendar.ts";
-import type { PageQuery } from "../shared/model/query.ts";
+import type { Filters, PageQuery } from "../shared/model/query.ts";
 import type { PageData } from "../shared/page/page-data.ts";
 import { Refusal, type RefusalStatus } from "../shared/problems.ts";
 import { sleep } from "../shared/sleep.ts";
@@ -72,11 +72,19 @@ export class Edition {
     const { filters, queries = [] } = this.data.firstView?.query ?? {};
     const held = queries.filter(({ dataset }) => this.holds(dataset));
     const results = await island.answer({ filters, queries: held });
-    // A few rehearsed clicks have the browser compile the engine's loops for filters too.
-    const clicks = held.flatMap(({ by: [name] = [] }, index) => (name ? [{ name, row: results[index].rows[0] }] : []));
-    for (const { name, row } of clicks.slice(0, REHEARSALS)) {
-      await sleep(0);
-      if (row) await island.answer({ filters: { [name]: { not_in: [row[splitGrain(name).key]] } }, queries: held });
+    // Rehearsed clicks have the browser compile the engine's loops: for small groups, large ones, and several filters.
+    const members = held.flatMap(({ by: [name] = [] }, index) => {
+      const [row] = results[index].rows;
+      return name && row ? [{ name, values: [row[splitGrain(name).key]] }] : [];
+    });
+    let before: Filters = {};
+    for (const { name, values } of members.slice(0, REHEARSALS)) {
+      const allBut = { [name]: { not_in: values } };
+      for (const clicked of [allBut, { [name]: { in: values } }, { ...before, ...allBut }]) {
+        await sleep(0);
+        await island.answer({ filters: clicked, queries: held });
+      }
+      before = allBut;
     }
     performance.mark("islet:ready");
   }
