@@ -12,7 +12,14 @@ import { framingFor } from "../../src/workers/read/framing.ts";
 import { build } from "../engine/harness.ts";
 import { createDatabase, type TestDatabase } from "../support/postgres.ts";
 
-const TINY = { segmentRows: 256, pageRows: 64, maxCells: 60, dictionaryPageRows: 16, dictionaryGroupBytes: 200 };
+const TINY = {
+  chunkRows: 128,
+  segmentRows: 256,
+  pageRows: 64,
+  maxCells: 60,
+  dictionaryPageRows: 16,
+  dictionaryGroupBytes: 200,
+};
 const main = {
   sql: "select * from sales",
   mode: "rows",
