@@ -13,6 +13,8 @@ export class Judged {
   }
 }
 
+/** Times as fast as DuckDB, where no more is promised. */
+export const TWICE = 2;
 const WORKER_MB = 100;
 const TIMES_PSQL = 3;
 const LINEAR_SLACK = 1.5;
@@ -21,7 +23,7 @@ export function atMost(value: number, goal: number, unit = ""): Judged {
   return new Judged(value, "at most", goal, unit);
 }
 
-export function timesAsFast(ourMs: number, peerMs: number, goal = 1): Judged {
+export function timesAsFast(ourMs: number, peerMs: number, goal = TWICE): Judged {
   return new Judged(peerMs / ourMs, "at least", goal, "×");
 }
 

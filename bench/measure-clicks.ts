@@ -1,10 +1,10 @@
 import type { Filters } from "../src/shared/model/query.ts";
 import { NARROW } from "./cases.ts";
-import { timesAsFast } from "./goals.ts";
+import { TWICE, timesAsFast } from "./goals.ts";
 import { FEATURE_PAGES, type Page, pagesOf } from "./pages.ts";
 import { ask, type Reply } from "./reader.ts";
 import type { Row } from "./report.ts";
-import { type Trial, timed, USUAL_ROWS } from "./trial.ts";
+import { type Trial, timed } from "./trial.ts";
 
 interface Sequence {
   warmUp: Filters[];
@@ -23,17 +23,24 @@ export async function measureClicks(trial: Trial): Promise<void> {
 export async function measureFeatures(trial: Trial): Promise<void> {
   const [warmUp, clicks] = trial.isLarge ? [1, 4] : [4, 12];
   const sequence = { warmUp: await trial.clicks(warmUp), clicks: await trial.clicks(clicks) };
+  await touchEachDimension(trial);
   for (const page of FEATURE_PAGES) {
     await trial.report.attempt(`${page.name}, ${trial.name}`, async () =>
-      trial.record("Features", await race(trial, page, sequence, 1)),
+      trial.record("Features", await race(trial, page, sequence, TWICE)),
     );
   }
 }
 
-/** Where no more is promised, the goal is to be as fast as the peer. */
-function goalOf({ subject, data, isLarge }: Trial, ofLargeNarrow: number): number {
-  if (data.rows < USUAL_ROWS) return 1;
-  return isLarge && subject === NARROW ? ofLargeNarrow : 2;
+/** Else the first feature would pay for reading the columns that all of them use. The `r2` measurement times that. */
+async function touchEachDimension(trial: Trial): Promise<void> {
+  const link = await (await trial.dashboard()).link();
+  for (const [key, [member]] of Object.entries((await trial.peer()).choices.members)) {
+    await ask(link, { queries: FEATURE_PAGES[0].queries, filters: { [key]: { not_in: [member] } } });
+  }
+}
+
+function goalOf({ subject, isLarge }: Trial, ofLargeNarrow: number): number {
+  return isLarge && subject === NARROW ? ofLargeNarrow : TWICE;
 }
 
 async function race(trial: Trial, page: Page, { warmUp, clicks }: Sequence, goal: number): Promise<Row> {
