@@ -8,6 +8,7 @@ import { ByteWriter } from "hyparquet-writer";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { packDeltas, READ_AHEAD, unpackDeltas } from "../../src/shared/parquet/delta.ts";
 import { memberWarnings } from "../../src/shared/snapshot/member-warnings.ts";
+import { SIZES } from "../../src/shared/snapshot/writer/sizes.ts";
 import { memorySink } from "../support/memory-sink.ts";
 import { createDatabase } from "../support/postgres.ts";
 import { build } from "./harness.ts";
@@ -28,35 +29,43 @@ const main = {
   measures: { amount: { agg: "sum" }, weight: { agg: "max" }, people: { agg: "count_distinct", column: "who" } },
 };
 
-test("DuckDB opens the files, and finds PostgreSQL's figures in them", async () => {
-  const { manifest, sink } = await build(database.url, { main }, { sizes: { chunkRows: 3000, pageRows: 700 } });
-  const { rowTable, cellTable, ids } = manifest.datasets[0];
-  const folder = await mkdtemp(join(tmpdir(), "islet-parquet-"));
-  onTestFinished(() => rm(folder, { recursive: true }));
-  const tables = { rows: rowTable, cells: cellTable, regions: ids[1].dictionary };
-  const options = { autoinstall_known_extensions: "false", autoload_known_extensions: "false" };
-  const duck = await (await DuckDBInstance.create(":memory:", options)).connect();
-  for (const [name, { file }] of Object.entries(tables)) {
-    await writeFile(join(folder, name), await sink.read(file));
-    await duck.run(`create view "${name}" as from read_parquet('${join(folder, name)}', file_row_number = true)`);
-  }
-  const ask = async (table, figures) => {
-    const from = `"${table}" t left join regions m on m.file_row_number = t.region`;
-    return (await duck.runAndReadAll(`select m.region, ${figures} from ${from} group by 1 order by 1`)).getRows();
-  };
-  const expected = await database.sql`select region, count(*)::int, (sum(amount) * 100)::float8, max(weight),
+test.each([0, 1000])(
+  "DuckDB finds PostgreSQL's figures in the files, with a leeway of %d for plain ids",
+  async (leeway) => {
+    const sizes = { chunkRows: 3000, pageRows: 701, plainIdsFromBytes: 0, plainIdsLeeway: leeway };
+    const { manifest, sink, ask: askEngine } = await build(database.url, { main }, { sizes });
+    const { rowTable, cellTable, ids } = manifest.datasets[0];
+    const plain = rowTable.groups[0].chunks.filter((chunk) => chunk.dictionaryBytes);
+    expect(plain).toHaveLength(leeway > 0 ? ids.length : 0);
+    const folder = await mkdtemp(join(tmpdir(), "islet-parquet-"));
+    onTestFinished(() => rm(folder, { recursive: true }));
+    const tables = { rows: rowTable, cells: cellTable, regions: ids[1].dictionary };
+    const options = { autoinstall_known_extensions: "false", autoload_known_extensions: "false" };
+    const duck = await (await DuckDBInstance.create(":memory:", options)).connect();
+    for (const [name, { file }] of Object.entries(tables)) {
+      await writeFile(join(folder, name), await sink.read(file));
+      await duck.run(`create view "${name}" as from read_parquet('${join(folder, name)}', file_row_number = true)`);
+    }
+    const ask = async (table, figures) => {
+      const from = `"${table}" t left join regions m on m.file_row_number = t.region`;
+      return (await duck.runAndReadAll(`select m.region, ${figures} from ${from} group by 1 order by 1`)).getRows();
+    };
+    const expected = await database.sql`select region, count(*)::int, (sum(amount) * 100)::float8, max(weight),
     count(amount)::int, count(distinct who)::int from orders group by 1 order by 1`.values();
 
-  expect(
-    await ask(
-      "rows",
-      `count(*)::int, sum("value:amount")::double, max("value:weight"), count("value:amount")::int, count(distinct "id:who")::int`,
-    ),
-  ).toEqual([...expected]);
-  expect(
-    await ask("cells", `sum("count(*)")::int, sum("sum(value:amount)")::double, max("max(value:weight)")`),
-  ).toEqual(expected.map((row) => row.slice(0, 4)));
-});
+    expect(
+      await ask(
+        "rows",
+        `count(*)::int, sum("value:amount")::double, max("value:weight"), count("value:amount")::int, count(distinct "id:who")::int`,
+      ),
+    ).toEqual([...expected]);
+    expect(
+      await ask("cells", `sum("count(*)")::int, sum("sum(value:amount)")::double, max("max(value:weight)")`),
+    ).toEqual(expected.map((row) => row.slice(0, 4)));
+    const [{ rows }] = await askEngine({ queries: [{ by: ["region"], measures: ["people"] }] });
+    expect(rows.map(({ people }) => people)).toEqual(expected.map((row) => row[5]));
+  },
+);
 
 test("a column that is only counted leaves no values in the files, and the spool is removed", async () => {
   const sink = memorySink();
@@ -67,6 +76,14 @@ test("a column that is only counted leaves no values in the files, and the spool
   expect(spooled).toHaveLength(7);
   for (const name of spooled) await expect(sink.read(name)).rejects.toMatchObject({ status: 410 });
   for (const [name] of create.mock.calls) expect(Buffer.from(await sink.read(name)).includes("user")).toBe(false);
+});
+
+test("plain ids don't take a table past its ceiling of bytes", async () => {
+  const sizes = { ...SIZES, plainIdsFromBytes: 0, plainIdsLeeway: 1000 };
+  const { manifest, recapture } = await build(database.url, { main });
+  const { bytes } = manifest.datasets[0];
+  expect((await recapture({ sizes })).datasets[0].bytes).toBeGreaterThan(bytes);
+  expect((await recapture({ sizes, maxBytes: bytes })).datasets[0].bytes).toBeLessThanOrEqual(bytes);
 });
 
 test("each ceiling holds at its limit and fails one past it", async () => {

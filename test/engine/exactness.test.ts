@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
-import { ListCollector } from "../../src/shared/engine/aggregates/gather.ts";
 import { Histogram } from "../../src/shared/engine/aggregates/histogram.ts";
+import { ListCollector } from "../../src/shared/engine/aggregates/list-collector.ts";
 import { DenseGrouping } from "../../src/shared/engine/groups/dense.ts";
 import { HashedGrouping } from "../../src/shared/engine/groups/hashed.ts";
 import { ScanQueue } from "../../src/shared/engine/scan-queue.ts";
@@ -97,6 +97,8 @@ test("also with tiny row groups, chunks and memory, which take every spill and e
       if (stored.segments.length > 1) seen.add("segments");
       if (stored.ids.some((ids) => ids.numberedBySource && ids.dictionary?.groups.length > 1))
         seen.add("members from the source");
+      if (stored.rowTable.groups.some(({ chunks }) => chunks.some((chunk) => chunk.dictionaryBytes)))
+        seen.add("plain ids");
       if (stored.sources.some((source) => source.wide)) seen.add("wide numbers");
       if (stored.cellDimensions.length === 0 && count > 0) seen.add("no cell dimensions");
     }),
@@ -110,6 +112,7 @@ test("also with tiny row groups, chunks and memory, which take every spill and e
     "a window of values",
     "members from the source",
     "no cell dimensions",
+    "plain ids",
     "segments",
     "wide numbers",
   ]);

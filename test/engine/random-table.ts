@@ -118,6 +118,8 @@ export const tinySizes = fc.record({
   spoolFileBytes: fc.constantFrom(1, 2000),
   segmentRows: fc.constantFrom(1, 30, 1000),
   pageRows: fc.constantFrom(1, 3, 8, 50),
+  plainIdsFromBytes: fc.constant(0),
+  plainIdsLeeway: fc.constantFrom(0, 2, 1000),
   maxCells: fc.constantFrom(0, 20, 150, 1000),
   internerBytes: fc.constantFrom(0, 300_000, 2 ** 30, 2 ** 30),
   dictionaryPageRows: fc.constantFrom(1, 5),

@@ -29,7 +29,7 @@ interface Ranked {
   totalGroups: number;
   totalRecords: number;
   /** What the ranking worked out on the way, by the groups' slots, if all groups were in memory at once. */
-  whole?: Aggregated;
+  whole?: Aggregated & { grouping: OpenGrouping };
   /** Some groups had no figure to be sorted by. */
   unranked?: { measure: string; reason: string };
 }
@@ -172,7 +172,7 @@ export class QueryRun {
     for (const grouping of partitions(axes, this.mostGroups, slotBytes(scope.data, terms), bytes, state)) {
       const found = yield* aggregate(scope, grouping, terms, workspace);
       if (!grouping.overflowed) this.offerGroups(grouping, found, ranking, ranked);
-      if (allAtOnce) ranked.whole = found;
+      if (allAtOnce) ranked.whole = { ...found, grouping };
       else state.used = mark;
     }
     return { ...ranked, groups: ranking.first() };
@@ -206,16 +206,24 @@ export class QueryRun {
     const known: FiguresByTerm = new Map();
     const slots = groups.map(({ slot }) => slot);
     if (other && whole) slots.push(whole.addUpRest(slots));
-    for (const [term, figures] of whole?.figures ?? []) {
-      if (other && !isAdditive(term)) continue;
-      known.set(
-        term,
-        atSlots(figures, (at) => slots[at]),
-      );
+    function adopt(found: FiguresByTerm): void {
+      for (const [term, figures] of found) {
+        if (other && !isAdditive(term)) continue;
+        known.set(
+          term,
+          atSlots(figures, (at) => slots[at]),
+        );
+      }
     }
+    if (whole) adopt(whole.figures);
     const missing = this.shown.filter((term) => !known.has(term));
     if (missing.length === 0) return known;
 
+    // Where every slot is shown, there are no groups to be picked out.
+    if (whole?.grouping instanceof DenseGrouping && whole.grouping.slots === groups.length) {
+      adopt((yield* aggregate(this.scope, whole.grouping, missing, workspace, whole.records)).figures);
+      return known;
+    }
     const members = groups.map((group) => group.members);
     const grouping = listing(
       this.axes,

@@ -3,7 +3,8 @@ import { ByteWriter } from "hyparquet-writer";
 import { writePageHeader } from "hyparquet-writer/src/datapage.js";
 import { writeMetadata } from "hyparquet-writer/src/metadata.js";
 import { free } from "../free.ts";
-import { type ChunkValues, PageEncoder, type PageValues } from "./page.ts";
+import { type ChunkValues, PageEncoder } from "./page.ts";
+import { type IdBytes, idBytesFor, writeCountingDictionary, writePlainIds } from "./plain-ids.ts";
 import type { Chunk, RowGroup, Table, TableColumn } from "./table.ts";
 
 const MAGIC = 0x31524150;
@@ -36,19 +37,19 @@ export class TableWriter {
 
   /** Columns come in order, and the first starts a row group. */
   async append(values: ChunkValues): Promise<void> {
-    if ((this.groups.at(-1)?.chunks.length ?? this.columns.length) === this.columns.length) {
-      this.groups.push({ rows: values.length, chunks: [] });
+    await this.add(values.length, this.writeEncoded(values));
+  }
+
+  /** The same for ids up to `greatest`. They are stored plain if that takes at most `leeway` times the bytes. */
+  async appendIds(ids: Int32Array, greatest: number, leeway: number): Promise<void> {
+    let chunk = this.writeEncoded(ids);
+    const idBytes = idBytesFor(greatest);
+    if (idBytes && idBytes * ids.length + 4 * greatest <= leeway * chunk.length) {
+      this.out.index -= chunk.length;
+      this.out.offset -= chunk.length;
+      chunk = this.writePlain(ids, greatest + 1, idBytes);
     }
-    const { chunks } = this.groups[this.groups.length - 1];
-    const chunk: Chunk = { offset: this.out.offset, length: 0, pages: [] };
-    for (let from = 0; from < values.length; from += this.pageRows) {
-      const to = Math.min(from + this.pageRows, values.length);
-      this.writePage(this.columns[chunks.length], values.subarray(from, to));
-      chunk.pages.push(this.out.offset - this.page.index - chunk.offset);
-    }
-    chunk.length = this.out.offset - chunk.offset;
-    chunks.push(chunk);
-    await this.flush();
+    await this.add(ids.length, chunk);
   }
 
   async finish(): Promise<Table> {
@@ -60,24 +61,72 @@ export class TableWriter {
     return { file, bytes: this.out.offset, columns, pageRows, groups };
   }
 
-  private writePage(column: TableColumn, values: PageValues): void {
-    this.page.index = 0;
-    const { nulls, levelBytes } = this.encoder.encode(this.page, column, values);
-    writePageHeader(this.out, {
-      type: "DATA_PAGE_V2",
-      uncompressed_page_size: this.page.index,
-      compressed_page_size: this.page.index,
-      data_page_header_v2: {
-        num_values: values.length,
-        num_nulls: nulls,
-        num_rows: values.length,
-        encoding: STORED_AS[column.type].encoding,
-        definition_levels_byte_length: levelBytes,
-        repetition_levels_byte_length: 0,
-        is_compressed: false,
-      },
+  private get nextColumn(): number {
+    return (this.groups.at(-1)?.chunks.length ?? 0) % this.columns.length;
+  }
+
+  private async add(rows: number, chunk: Chunk): Promise<void> {
+    if (this.nextColumn === 0) this.groups.push({ rows, chunks: [] });
+    this.groups[this.groups.length - 1].chunks.push(chunk);
+    await this.flush();
+  }
+
+  private writeEncoded(values: ChunkValues): Chunk {
+    const column = this.columns[this.nextColumn];
+    return this.writePages(this.out.offset, values.length, STORED_AS[column.type].encoding, (from, to) =>
+      this.encoder.encode(this.page, column, values.subarray(from, to)),
+    );
+  }
+
+  private writePlain(ids: Int32Array, size: number, idBytes: IdBytes): Chunk {
+    const { out } = this;
+    const { offset } = out;
+    writePageHeader(out, {
+      type: "DICTIONARY_PAGE",
+      uncompressed_page_size: 4 * size,
+      compressed_page_size: 4 * size,
+      dictionary_page_header: { num_values: size, encoding: "PLAIN" },
     });
-    this.out.appendBytes(this.page.getBytes());
+    writeCountingDictionary(out, size);
+    const dictionaryBytes = out.offset - offset;
+    const chunk = this.writePages(offset, ids.length, "RLE_DICTIONARY", (from, to) => {
+      writePlainIds(this.page, ids.subarray(from, to), idBytes);
+      return { nulls: 0, levelBytes: 0 };
+    });
+    return { ...chunk, dictionaryBytes };
+  }
+
+  /** The data pages of the chunk that starts at `offset`. `encode` writes some rows to `page`. */
+  private writePages(
+    offset: number,
+    rows: number,
+    encoding: Encoding,
+    encode: (from: number, to: number) => { nulls: number; levelBytes: number },
+  ): Chunk {
+    const { out, page } = this;
+    const pages: number[] = [];
+    for (let from = 0; from < rows; from += this.pageRows) {
+      const to = Math.min(from + this.pageRows, rows);
+      page.index = 0;
+      const { nulls, levelBytes } = encode(from, to);
+      writePageHeader(out, {
+        type: "DATA_PAGE_V2",
+        uncompressed_page_size: page.index,
+        compressed_page_size: page.index,
+        data_page_header_v2: {
+          num_values: to - from,
+          num_nulls: nulls,
+          num_rows: to - from,
+          encoding,
+          definition_levels_byte_length: levelBytes,
+          repetition_levels_byte_length: 0,
+          is_compressed: false,
+        },
+      });
+      pages.push(out.offset - offset);
+      out.appendBytes(page.getBytes());
+    }
+    return { offset, length: out.offset - offset, pages };
   }
 
   private async flush(): Promise<void> {
@@ -111,17 +160,19 @@ export class TableWriter {
 
 function chunkMetadata(column: TableColumn, chunk: Chunk, rows: number): ColumnChunk {
   const { type, encoding } = STORED_AS[column.type];
+  const { dictionaryBytes = 0 } = chunk;
   return {
     file_offset: BigInt(chunk.offset),
     meta_data: {
       type,
-      encodings: [encoding],
+      encodings: dictionaryBytes ? ["PLAIN", "RLE_DICTIONARY"] : [encoding],
       path_in_schema: [column.name],
       codec: "UNCOMPRESSED",
       num_values: BigInt(rows),
       total_uncompressed_size: BigInt(chunk.length),
       total_compressed_size: BigInt(chunk.length),
-      data_page_offset: BigInt(chunk.offset),
+      data_page_offset: BigInt(chunk.offset + dictionaryBytes),
+      dictionary_page_offset: dictionaryBytes ? BigInt(chunk.offset) : undefined,
     },
   };
 }

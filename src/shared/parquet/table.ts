@@ -26,4 +26,6 @@ export interface Chunk {
   length: number;
   /** Where each page's content starts within the chunk. */
   pages: number[];
+  /** If its pages are plain ids: the length of the dictionary that it starts with. */
+  dictionaryBytes?: number;
 }

@@ -31,12 +31,17 @@ export const FOLDS: Record<Summary, Fold> = {
     return count;
   },
   sum(before, values, start, end): number {
-    let sum = 0;
-    for (let at = start; at < end; at++) {
-      const value = values[at];
-      if (value === value) sum += value;
+    // Two sums don't wait for each other.
+    let even = 0;
+    let odd = 0;
+    for (let at = start + 1; at < end; at += 2) {
+      const first = values[at - 1];
+      const second = values[at];
+      if (first === first) even += first;
+      if (second === second) odd += second;
     }
-    return before + sum;
+    const last = (end - start) & 1 ? values[end - 1] : 0;
+    return before + (even + odd + (last === last ? last : 0));
   },
   // No comparison with NaN holds, so the first value replaces it.
   min(min, values, start, end): number {

@@ -124,33 +124,3 @@ function openSearches(
   }
   return { collectors, waiting, free };
 }
-
-/** Lists a group's values from `least` to `greatest`. */
-export class ListCollector implements Collector {
-  private length = 0;
-
-  constructor(
-    private readonly list: Float64Array,
-    private readonly least: number,
-    private readonly greatest: number,
-    private readonly settle: (values: Float64Array) => void,
-  ) {}
-
-  take(values: Float64Array, start: number, end: number): void {
-    const { list, least, greatest } = this;
-    const middle = least / 2 + greatest / 2;
-    const width = greatest - least + Number.MIN_VALUE;
-    let { length } = this;
-    for (let row = start; row < end; row++) {
-      const value = values[row];
-      // The first test is wider than the other two, and saves them a branch that goes either way half the time.
-      if (Math.abs(value - middle) <= width && value >= least && value <= greatest) list[length++] = value;
-    }
-    this.length = length;
-  }
-
-  close(): Search[] {
-    this.settle(this.list.subarray(0, this.length));
-    return [];
-  }
-}

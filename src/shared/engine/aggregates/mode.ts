@@ -1,7 +1,8 @@
 import type { IdColumn } from "../../snapshot/manifest.ts";
 import type { Task } from "../scan/task.ts";
 import { aligned } from "../workspace.ts";
-import { type Collector, type Groups, gather, ListCollector, type Search, smallGroup } from "./gather.ts";
+import { type Collector, type Groups, gather, type Search, smallGroup } from "./gather.ts";
+import { ListCollector } from "./list-collector.ts";
 
 interface Leader {
   id: number;
@@ -81,7 +82,7 @@ export async function* modes(groups: Groups, { name, size }: IdColumn): Task<Flo
       slot,
       needs: bytes,
       wants: bytes,
-      open: (_, scratch) => new ListCollector(scratch.floats(records), 0, size, (ids) => settle(slot, ids)),
+      open: (_, scratch) => new ListCollector(scratch.floats(records), [0, size], (ids) => settle(slot, ids)),
     };
   }
 

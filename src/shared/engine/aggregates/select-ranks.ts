@@ -1,7 +1,8 @@
 import type { Task } from "../scan/task.ts";
 import { aligned, type Stack } from "../workspace.ts";
-import { type Collector, type Groups, gather, ListCollector, type Search, smallGroup } from "./gather.ts";
+import { type Collector, type Groups, gather, type Search, smallGroup } from "./gather.ts";
 import { Histogram, type Interval, OUTER_BUCKETS } from "./histogram.ts";
+import { ListCollector, listWithin } from "./list-collector.ts";
 import { RankFinder } from "./rank-finder.ts";
 
 const FEWEST_BUCKETS = 4;
@@ -11,6 +12,9 @@ const COARSE_BUCKETS = 4096;
 const LONGEST_LIST = 262_144;
 /** A value in a list costs about as much time as this many buckets. */
 const BUCKETS_PER_LISTED_VALUE = 2;
+
+/** The values of a window are sifted out this many at a time. It is used within one call. */
+const sifted = new Float64Array(1024);
 
 export interface OrderedColumn {
   name: string;
@@ -69,7 +73,7 @@ export async function* selectRanks(
 
     function open(bytes: number, scratch: Stack): Collector {
       if (listed && bytes === wants) {
-        return new ListCollector(scratch.floats(count), ...interval, (values) =>
+        return new ListCollector(scratch.floats(count), interval, (values) =>
           settle(slot, values, window.wanted, window.before),
         );
       }
@@ -105,12 +109,19 @@ class Narrowing implements Collector {
   ) {}
 
   take(values: Float64Array, start: number, end: number): void {
-    this.histogram.add(values, start, end);
-    if (!this.window.wanted) return;
-    const [from, to] = this.window.interval;
-    for (let row = start; row < end; row++) {
-      const value = values[row];
-      if (!(value >= from && value <= to)) continue;
+    const { window, histogram } = this;
+    if (!window.wanted) histogram.add(values, start, end);
+    else
+      for (; start < end; start += sifted.length) {
+        const count = listWithin(values, start, Math.min(start + sifted.length, end), window.interval, sifted, 0);
+        if (count > 0) this.takeSifted(count);
+      }
+  }
+
+  private takeSifted(count: number): void {
+    this.histogram.add(sifted, 0, count);
+    for (let at = 0; at < count; at++) {
+      const value = sifted[at];
       if (value > this.greatest) this.greatest = value;
       if (value === this.least) this.leastCount++;
       else if (value < this.least) {
@@ -127,7 +138,7 @@ class Narrowing implements Collector {
     const [least, greatest] = window.wanted ? [this.least, this.greatest] : window.interval;
     const windows = new Map<number, Required<Window>>();
     let bucket = 0;
-    let before = 0;
+    let { before } = window;
     for (const wanted of window.wanted ?? this.ranksOf(sum(counts))) {
       while (before + counts[bucket] <= wanted.rank) before += counts[bucket++];
       const edges = histogram.interval(bucket);
@@ -135,10 +146,7 @@ class Narrowing implements Collector {
       if (wanted.rank < window.before + this.leastCount) wanted.out[slot] = least;
       else if (interval[0] === interval[1]) wanted.out[slot] = interval[0];
       else {
-        // A bucket may reach past the window, and then it has also counted values outside it.
-        const start = Math.max(before, window.before);
-        const end = Math.min(before + counts[bucket], window.before + window.count);
-        const next = windows.get(bucket) ?? { slot, interval, count: end - start, before: start, wanted: [] };
+        const next = windows.get(bucket) ?? { slot, interval, count: counts[bucket], before, wanted: [] };
         next.wanted.push(wanted);
         windows.set(bucket, next);
       }

@@ -1,5 +1,6 @@
 import { unpackDeltas } from "../../parquet/delta.ts";
 import { decodeNumbers } from "../../parquet/page.ts";
+import { readPlainIds } from "../../parquet/plain-ids.ts";
 import type { Chunk } from "../../parquet/table.ts";
 import type { Dataset } from "../../snapshot/dataset.ts";
 import { type Decoded, KEPT_ENTRY_BYTES, type KeptColumns } from "../kept-columns.ts";
@@ -99,8 +100,9 @@ export class RowColumns {
     const { columns, groups, pageRows } = this.data.rowTable;
     const { rows, chunks } = groups[this.segment];
     const [offset, length] = [chunks[index].pages[page], Math.min(pageRows, rows - page * pageRows)];
-    if (buffer instanceof Int32Array) unpackDeltas(view, offset, buffer);
-    else decodeNumbers(view, offset, columns[index], length, buffer, this.spare);
+    if (buffer instanceof Float64Array) decodeNumbers(view, offset, columns[index], length, buffer, this.spare);
+    else if (chunks[index].dictionaryBytes) return readPlainIds(view, offset, length, buffer);
+    else unpackDeltas(view, offset, buffer);
     return buffer.subarray(0, length);
   }
 }

@@ -4,6 +4,8 @@ import type { Sizes } from "./sizes.ts";
 
 /** Enough that a date filter on a small dataset still skips most of it. */
 const MIN_SEGMENTS = 16;
+/** Of the room under the ceiling, for a table whose size is guessed from its spool's. */
+const SAFE_SHARE = 0.8;
 
 export interface Layout {
   /** Chunks of the spool in a segment. */
@@ -51,4 +53,9 @@ export function chooseLayout(
   }
   const cellDimensions = [...others, ...date].filter((dimension) => chosen.includes(dimension));
   return { segmentChunks, cellDimensions, maxCells };
+}
+
+/** A small table is kept decoded anyway, and a large one must not be brought to its ceiling for speed's sake. */
+export function plainIdsLeeway(spoolBytes: number, room: number, sizes: Sizes): number {
+  return spoolBytes < sizes.plainIdsFromBytes ? 0 : Math.min(sizes.plainIdsLeeway, (SAFE_SHARE * room) / spoolBytes);
 }

@@ -4,7 +4,7 @@ import { refusal } from "../../problems.ts";
 import { inFigures } from "../../words.ts";
 import type { FileWriter, Sink } from "../store.ts";
 
-export type OutputTable = Pick<TableWriter, "append" | "finish">;
+export type OutputTable = Pick<TableWriter, "append" | "appendIds" | "finish">;
 
 /** The Parquet files of one dataset, held to its ceiling of bytes. */
 export class Output {
@@ -17,6 +17,11 @@ export class Output {
     private readonly maxBytes: number,
   ) {}
 
+  /** The bytes that may yet be written. */
+  get room(): number {
+    return this.maxBytes - this.bytes;
+  }
+
   table(name: string, columns: TableColumn[], pageRows: number): OutputTable {
     const path = `${this.folder}/${name}.parquet`;
     const file = this.sink.create(path);
@@ -27,6 +32,7 @@ export class Output {
     });
     return {
       append: (values) => writer.append(values),
+      appendIds: (...ids) => writer.appendIds(...ids),
       finish: async (): Promise<Table> => {
         const table = await writer.finish();
         await file.close();

@@ -5,7 +5,7 @@ import { Cells } from "./cells.ts";
 import type { FieldPlan } from "./fields.ts";
 import type { IdIntake } from "./id-intake.ts";
 import type { Intake } from "./intake.ts";
-import { chooseLayout, type Layout } from "./layout.ts";
+import { chooseLayout, type Layout, plainIdsLeeway } from "./layout.ts";
 import type { NumberIntake } from "./number-intake.ts";
 import type { Output, OutputTable } from "./output.ts";
 import { idRange, SegmentSorter } from "./segment-sorter.ts";
@@ -30,6 +30,7 @@ export class SegmentWriter {
   private readonly rowTable: OutputTable | undefined;
   private readonly segments: Segment[] = [];
   private readonly capacity: number;
+  private readonly idLeeway: number;
   private readonly unsorted: Float64Array;
   private readonly sorted: Float64Array;
   private combined = new Float64Array(0);
@@ -49,6 +50,7 @@ export class SegmentWriter {
       { rows, spoolBytes: spool.bytes, dimensions, mainDate, summaryColumns, cellsOnly },
       sizes,
     );
+    this.idLeeway = plainIdsLeeway(spool.bytes, output.room, sizes);
     this.capacity = Math.min(rows, this.layout.segmentChunks * sizes.chunkRows);
     this.sorter = new SegmentSorter(this.capacity);
     this.cells = new Cells(this.layout.maxCells);
@@ -98,17 +100,18 @@ export class SegmentWriter {
     const ranges: Segment["ranges"] = [];
     for (const intake of this.intake.ids) {
       intake.read(chunks, ids);
-      ranges.push(idRange(ids));
-      await this.writeIds(intake, this.sorter.sortedIds(ids));
+      const range = idRange(ids);
+      ranges.push(range);
+      await this.writeIds(intake, this.sorter.sortedIds(ids), range[1]);
     }
     const pageRanges: Segment["pageRanges"] = [];
     for (const number of this.numbers) pageRanges.push(await this.writeNumber(number, chunks, rows));
     this.segments.push({ rows, cells: ends.length, ranges, pageRanges });
   }
 
-  private async writeIds(intake: IdIntake, ids: Int32Array): Promise<void> {
+  private async writeIds(intake: IdIntake, ids: Int32Array, greatest: number): Promise<void> {
     const { name, size } = intake.column;
-    await this.rowTable?.append(ids);
+    await this.rowTable?.appendIds(ids, greatest, this.idLeeway);
     if (this.layout.cellDimensions.includes(intake)) this.cells.addDimension(name, ids);
     for (const summary of intake.field.summaries) {
       for (let row = 0; row < ids.length; row++) this.sorted[row] = ids[row] === size ? Number.NaN : ids[row];

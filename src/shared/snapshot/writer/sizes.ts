@@ -12,6 +12,9 @@ export interface Sizes {
   segmentRows: number;
   segmentBytes: number;
   pageRows: number;
+  /** From a spool of this size, ids may take `plainIdsLeeway` times their bytes so as to need no decoding. */
+  plainIdsFromBytes: number;
+  plainIdsLeeway: number;
   maxCells: number;
   /** What the cell table may take once it is decoded. */
   cellBytes: number;
@@ -27,6 +30,8 @@ export const SIZES: Sizes = {
   segmentRows: 524_288,
   segmentBytes: 6 * MiB,
   pageRows: 8192,
+  plainIdsFromBytes: 9 * MiB,
+  plainIdsLeeway: 1.7,
   maxCells: 500_000,
   cellBytes: 18 * MiB,
   internerBytes: 38 * MiB,
