@@ -17,13 +17,16 @@ export function writeCountingDictionary(out: ByteWriter, size: number): void {
   for (let id = 0; id < size; id++) out.appendUint32(id);
 }
 
-export function writePlainIds(out: ByteWriter, ids: Int32Array, idBytes: IdBytes): void {
-  const groups = Math.ceil(ids.length / RUN_VALUES);
-  const padded = new (idBytes === 1 ? Uint8Array : Int16Array)(groups * RUN_VALUES);
-  padded.set(ids);
-  out.appendUint8(8 * idBytes);
-  out.appendVarInt((groups << 1) | 1);
-  out.appendBytes(new Uint8Array(padded.buffer));
+/** Returns a function that writes a page, through a buffer that it reuses. */
+export function plainIdsWriter(idBytes: IdBytes, pageRows: number): (out: ByteWriter, ids: Int32Array) => void {
+  const narrow = new (idBytes === 1 ? Uint8Array : Int16Array)(pageRows + RUN_VALUES);
+  return (out, ids) => {
+    const groups = Math.ceil(ids.length / RUN_VALUES);
+    narrow.fill(0, ids.length).set(ids);
+    out.appendUint8(8 * idBytes);
+    out.appendVarInt((groups << 1) | 1);
+    out.appendBytes(new Uint8Array(narrow.buffer, 0, groups * RUN_VALUES * idBytes));
+  };
 }
 
 /** A page's ids. Those of two bytes are copied to `spare`, since a page may start at an odd byte. */

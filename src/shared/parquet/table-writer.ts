@@ -4,7 +4,7 @@ import { writePageHeader } from "hyparquet-writer/src/datapage.js";
 import { writeMetadata } from "hyparquet-writer/src/metadata.js";
 import { free } from "../free.ts";
 import { type ChunkValues, PageEncoder } from "./page.ts";
-import { type IdBytes, idBytesFor, writeCountingDictionary, writePlainIds } from "./plain-ids.ts";
+import { type IdBytes, idBytesFor, plainIdsWriter, writeCountingDictionary } from "./plain-ids.ts";
 import type { Chunk, RowGroup, Table, TableColumn } from "./table.ts";
 
 const MAGIC = 0x31524150;
@@ -89,8 +89,9 @@ export class TableWriter {
     });
     writeCountingDictionary(out, size);
     const dictionaryBytes = out.offset - offset;
+    const write = plainIdsWriter(idBytes, this.pageRows);
     const chunk = this.writePages(offset, ids.length, "RLE_DICTIONARY", (from, to) => {
-      writePlainIds(this.page, ids.subarray(from, to), idBytes);
+      write(this.page, ids.subarray(from, to));
       return { nulls: 0, levelBytes: 0 };
     });
     return { ...chunk, dictionaryBytes };
