@@ -21,6 +21,7 @@ async function live(bucket: R2Bucket) {
       newId: () => `run${++ids}`,
       log() {},
       load: () => saved.state,
+      loadLease: () => 0,
       save: (state, alarmAt) => void Object.assign(saved, { state, alarmAt }),
       send: async (sent) => {
         attempt = sent;
