@@ -86,6 +86,30 @@ test("plain ids don't take a table past its ceiling of bytes", async () => {
   expect((await recapture({ sizes, maxBytes: bytes })).datasets[0].bytes).toBeLessThanOrEqual(bytes);
 });
 
+test("nor one that outgrows its spool", async () => {
+  // One long fraction widens every amount, but only once the last row is in.
+  const sql = `select n * n % 61 as kind, case when n = 1 then 0.00000001 else n * n % 7 * 0.12345 end as amount,
+    n::float8 as weight from generate_series(1, 20000) n`;
+  const measures = { amount: { agg: "sum" }, weight: { agg: "sum" } };
+  const sizes = { ...SIZES, maxCells: 0, plainIdsLeeway: 1000 };
+  const { manifest, recapture } = await build(
+    database.url,
+    { main: { sql, dimensions: { kind: {} }, measures } },
+    { sizes },
+  );
+  const maxBytes = manifest.datasets[0].bytes;
+  const plain = { sizes: { ...sizes, plainIdsFromBytes: 0 } };
+  expect((await recapture(plain)).datasets[0].bytes).toBeGreaterThan(maxBytes);
+  expect(await recapture({ ...plain, maxBytes })).toEqual(manifest);
+  await expect(recapture({ ...plain, maxBytes: maxBytes - 1 })).rejects.toMatchObject({ code: "parquet_bytes" });
+});
+
+test("data in the file has no plain ids, however large its spool", async () => {
+  const { manifest, recapture } = await build(database.url, { main: { ...main, mode: "rows" } });
+  expect(manifest.datasets[0].inFile).toBe(true);
+  expect(await recapture({ sizes: { ...SIZES, plainIdsFromBytes: 0, plainIdsLeeway: 1000 } })).toEqual(manifest);
+});
+
 test("each ceiling holds at its limit and fails one past it", async () => {
   const { manifest, recapture } = await build(database.url, { main }, { capture: { maxRows: 20_000 } });
   const { bytes } = manifest.datasets[0];

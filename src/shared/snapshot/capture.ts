@@ -76,7 +76,7 @@ async function captureDataset(
   sink: Sink,
   options: CaptureOptions & Required<Pick<CaptureOptions, "onProgress">>,
 ): Promise<DatasetManifest> {
-  const { timeoutMs, maxBytes = MAX_BYTES, sizes = SIZES, onProgress } = options;
+  const { timeoutMs, maxBytes = MAX_BYTES, sizes: given = SIZES, onProgress } = options;
   const { dialect } = source;
   const { dataset, table, inFile } = extract;
 
@@ -94,6 +94,8 @@ async function captureDataset(
   );
   const limit = { rows: sampleRows ?? maxRows ?? MAX_ROWS, sample: sampleRows !== undefined };
   const batches = readExtract(source, flat, plan, limit, timeoutMs);
+  // In the file every byte counts against a far lower ceiling.
+  const sizes = inFile ? { ...given, plainIdsLeeway: 0 } : given;
   const written = await writeSnapshot(table, plan, batches, sink, { limit, maxBytes, sizes, onProgress });
 
   const instants = await findInstants(source, extract, extract.rollup ? undefined : limit.rows, timeoutMs);

@@ -47,8 +47,13 @@ export class Cells {
       pageRows,
     );
     if (count > 0) for (const { values } of columns) await table.append(values);
-    free(...columns.map(({ values }) => values));
+    this.dispose();
     return table.finish();
+  }
+
+  dispose(): void {
+    for (const { values } of this.columns.values()) free(values);
+    this.columns.clear();
   }
 
   /** The part of a column that is this segment's. */

@@ -42,13 +42,18 @@ export class Output {
     };
   }
 
+  get isOverfull(): boolean {
+    return this.room < 0;
+  }
+
   async abort(): Promise<void> {
     await Promise.allSettled([...this.open].map((file) => file.abort()));
+    this.open.clear();
   }
 
   private count(bytes: number): void {
     this.bytes += bytes;
-    if (this.bytes <= this.maxBytes) return;
+    if (!this.isOverfull) return;
     throw refusal(
       422,
       "parquet_bytes",

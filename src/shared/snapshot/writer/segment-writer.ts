@@ -65,13 +65,32 @@ export class SegmentWriter {
     this.rowTable = cellsOnly ? undefined : output.table("rows", columns, sizes.pageRows);
   }
 
+  get mayGrowIds(): boolean {
+    return this.idLeeway > 1;
+  }
+
   async write(onSegment: () => Promise<void>): Promise<Tables> {
-    for await (const chunks of this.spool.read(this.layout.segmentChunks)) {
-      await this.writeSegment(chunks);
-      await onSegment();
+    try {
+      await this.writeSegments(onSegment);
+      return await this.finish();
+    } finally {
+      this.cells.dispose();
     }
-    this.sorter.dispose();
-    free(this.unsorted, this.sorted, this.combined);
+  }
+
+  private async writeSegments(onSegment: () => Promise<void>): Promise<void> {
+    try {
+      for await (const chunks of this.spool.read(this.layout.segmentChunks)) {
+        await this.writeSegment(chunks);
+        await onSegment();
+      }
+    } finally {
+      this.sorter.dispose();
+      free(this.unsorted, this.sorted, this.combined);
+    }
+  }
+
+  private async finish(): Promise<Tables> {
     return {
       numbers: this.numbers.map(({ column, spread }) => ({ ...column, ...spread.result() })),
       cellDimensions: this.layout.cellDimensions.map(({ column }) => column.name),

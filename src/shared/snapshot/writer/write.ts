@@ -39,7 +39,18 @@ export async function writeSnapshot(
     }
     await intake.finish();
     const { rows, sampled } = intake;
-    const tables = await new SegmentWriter(intake, spool, plan, output, sizes).write(() => step(rows));
+    const { bytes } = output;
+    const writerWith = (each: Sizes): SegmentWriter => new SegmentWriter(intake, spool, plan, output, each);
+    const writer = writerWith(sizes);
+    const tables = await writer
+      .write(() => step(rows))
+      .catch(async (error) => {
+        // A table can be far larger than its spool, and may yet fit with its ids packed.
+        if (!output.isOverfull || !writer.mayGrowIds) throw error;
+        await output.abort();
+        output.bytes = bytes;
+        return writerWith({ ...sizes, plainIdsLeeway: 0 }).write(() => step(rows));
+      });
     const ids = intake.ids.map(({ column }) => column);
     return { table, rows, bytes: output.bytes, sampled, ids, sources: plan.sources, ...tables };
   } catch (error) {
