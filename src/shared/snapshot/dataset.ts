@@ -1,3 +1,4 @@
+import { free } from "../free.ts";
 import { unpackDeltas } from "../parquet/delta.ts";
 import { decodeNumbers } from "../parquet/page.ts";
 import type { Table } from "../parquet/table.ts";
@@ -64,7 +65,7 @@ export class Dataset {
   cellColumn(name: string): Promise<Int32Array | Float64Array> {
     return this.cached(`cells/${name}`, async () => {
       const value = await this.readCells(name);
-      return { value, bytes: value.byteLength };
+      return { value, bytes: value.byteLength, free: () => free(value) };
     });
   }
 

@@ -1,4 +1,4 @@
-import { SnapshotCache } from "./cache.ts";
+import { type Cache, SnapshotCache } from "./cache.ts";
 import { Dataset } from "./dataset.ts";
 import { type Manifest, readManifest } from "./manifest.ts";
 import type { Files } from "./store.ts";
@@ -10,11 +10,7 @@ export interface Snapshot {
 }
 
 /** `id` must be unique among all snapshots that share the cache. */
-export async function openSnapshot(
-  id: string,
-  files: Files,
-  cache: SnapshotCache = new SnapshotCache(),
-): Promise<Snapshot> {
+export async function openSnapshot(id: string, files: Files, cache: Cache = new SnapshotCache()): Promise<Snapshot> {
   const manifest = await cache.get(id, async () => {
     const value = await readManifest(files);
     return { value, bytes: 2 * JSON.stringify(value).length };

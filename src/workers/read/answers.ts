@@ -61,14 +61,17 @@ async function findOutsideIsolate(visit: Visit, question: Question, key: string)
     return { answer: { body: bodyOf(visit, question, stored.results), tag }, source: "stored" };
   }
 
-  const needs = ahead(visit, Promise.all([viewOf(visit), dataOf(visit, snapshot)]));
-  const edgeKey = `answers/${FORMAT}/${tag}`;
   const { reads, isolate } = visit;
+  const loan = isolate.snapshots.lend();
+  const needs = ahead(visit, Promise.all([viewOf(visit), dataOf(visit, snapshot, { cache: loan })]));
+  const edgeKey = `answers/${FORMAT}/${tag}`;
   const cached = reads.missedOpening || isolate.resident.has(snapshot.id) ? undefined : await visit.edge.get(edgeKey);
   if (cached) return { answer: { body: cached, tag }, source: "edge" };
 
   const [view, data] = await needs;
   const body = bodyOf(visit, question, await answer(view, data, visit.grant, query, isolate.scans));
+  // Not after a failure, which may leave loads running that other requests share.
+  loan.end();
   if (reads.r2.requests + reads.edge.requests === 0) isolate.resident.set(snapshot.id, true);
   else {
     isolate.resident.delete(snapshot.id);

@@ -20,7 +20,7 @@ async function openRows(
   // With no pin, so that a version which takes rows back applies as soon as its publish has answered.
   const visit = await startVisit(isolate, request);
   const landed = chooseSnapshot(visit.pointer, pinned);
-  const [view, snapshot] = await Promise.all([viewOf(visit), dataOf(visit, landed, pastEdge)]);
+  const [view, snapshot] = await Promise.all([viewOf(visit), dataOf(visit, landed, { pastEdge })]);
   const newest = isBehind(visit.pointer) ? visit.pointer.access.exposed : undefined;
   return { source: { view, snapshot, grant: visit.grant, newest }, landed };
 }

@@ -1,6 +1,7 @@
 import type { LandedSnapshot, Pointer } from "../../shared/access/pointer.ts";
 import { logError } from "../../shared/log/log.ts";
 import type { View } from "../../shared/model/view.ts";
+import type { Cache } from "../../shared/snapshot/cache.ts";
 import { OPENING_FILE, unpackOpening, withOpening } from "../../shared/snapshot/opening.ts";
 import { openSnapshot, type Snapshot } from "../../shared/snapshot/snapshot.ts";
 import { pointerDocument, viewDocument } from "../../shared/storage/documents.ts";
@@ -52,7 +53,7 @@ export async function viewOf(at: AtPointer, wanted?: LandedSnapshot | null): Pro
 export async function dataOf(
   { isolate, bucket, pointer, edge, reads }: AtPointer,
   { id }: LandedSnapshot,
-  pastEdge: boolean = false,
+  { pastEdge = false, cache = isolate.snapshots }: { pastEdge?: boolean; cache?: Cache } = {},
 ): Promise<Snapshot> {
   const prefix = snapshotPrefix(pointer.dashboard, id);
   const files = pastEdge ? r2Files(bucket, prefix) : edgeFiles(bucket, prefix, edge, reads);
@@ -60,7 +61,7 @@ export async function dataOf(
     const packed = await files.read(OPENING_FILE);
     return { value: unpackOpening(packed), bytes: packed.length };
   });
-  return openSnapshot(id, withOpening(files, opening), isolate.snapshots);
+  return openSnapshot(id, withOpening(files, opening), cache);
 }
 
 /** For a read that may prove needless. It outlives its request, since other requests may be waiting for it. */

@@ -1,3 +1,4 @@
+import { free } from "../../free.ts";
 import type { Dataset } from "../../snapshot/dataset.ts";
 import { CELL_ROWS, COMBINED_BY, summariseRuns, summaryOf } from "../../snapshot/summaries.ts";
 import { passesAll } from "./select.ts";
@@ -86,7 +87,7 @@ async function mergedLevel(data: Dataset, stored: Level, names: string[], axis?:
   const column = (name: string): Promise<Column> =>
     data.cached(`${key}/${name}`, async () => {
       const value = mergeColumn(name, await stored.column(name), ends);
-      return { value, bytes: value.byteLength };
+      return { value, bytes: value.byteLength, free: () => free(value) };
     });
   return { starts, column };
 }
@@ -112,7 +113,9 @@ function findEnds(
     changes[count++] = end;
     starts.push(count);
   }
-  return LEAST_GAIN * count <= last.length ? { starts, ends: changes.slice(0, count) } : undefined;
+  const found = LEAST_GAIN * count <= last.length ? { starts, ends: changes.slice(0, count) } : undefined;
+  free(changes);
+  return found;
 }
 
 function markChanges(ids: Int32Array, changes: Int32Array): void {
