@@ -110,6 +110,27 @@ test("data in the file has no plain ids, however large its spool", async () => {
   expect(await recapture({ sizes: { ...SIZES, plainIdsFromBytes: 0, plainIdsLeeway: 1000 } })).toEqual(manifest);
 });
 
+test("a sum of doubles that overflows both ways is withheld, and not left out", async () => {
+  const sql = `select * from (values ('a', 1e308::float8), ('a', -1e308), ('a', 1e308), ('a', -1e308), ('a', 5), ('b', 2)) t(kind, x)`;
+  const { ask } = await build(database.url, {
+    main: { sql, dimensions: { kind: {} }, measures: { x: { agg: "sum" } } },
+  });
+  const [{ rows, unavailable }] = await ask({ queries: [{ measures: ["x"] }] });
+  expect([rows, unavailable]).toEqual([
+    [{ x: null }],
+    [{ measure: "x", reason: "The figure is too large for a double." }],
+  ]);
+});
+
+test("so is an Other that takes in such a sum", async () => {
+  const sql = `select * from (values ('a', 1, 1::float8), ('b', 1, 2), ('c', 1, 1e308), ('c', 1, 1e308), ('c', 2, -1e308),
+    ('c', 2, -1e308), ('c', 2, 5)) t(kind, side, x)`;
+  const main = { sql, dimensions: { kind: {}, side: {} }, measures: { x: { agg: "sum" } } };
+  const { ask } = await build(database.url, { main });
+  const [{ unavailable }] = await ask({ queries: [{ by: ["kind"], measures: ["x"], limit: 1, other: true }] });
+  expect(unavailable).toEqual([{ measure: "x", reason: "The figure is too large for a double." }]);
+});
+
 test("each ceiling holds at its limit and fails one past it", async () => {
   const { manifest, recapture } = await build(database.url, { main }, { capture: { maxRows: 20_000 } });
   const { bytes } = manifest.datasets[0];

@@ -65,6 +65,15 @@ test.each([
   expect(reads).toEqual([]);
 });
 
+test.each([255, 256, 32_767, 32_768])("%i members and NULL are read from chunks of every width", async (size) => {
+  const chunkRows = size > 256 ? 2048 : 16;
+  const sizes = { chunkRows, pageRows: 15, plainIdsFromBytes: 0, plainIdsLeeway: 1e6 };
+  const { figures, truth, manifest } = await table(size, [1, 2], sizes);
+  const isPlain = manifest.datasets[0].rowTable.groups.map(({ chunks }) => "dictionaryBytes" in chunks[0]);
+  expect([isPlain[0], isPlain.at(-1)]).toEqual([true, size < 32_768]);
+  for (const keptBytes of [1, 2 ** 20]) expect(await figures({ scans: new ScanQueue({ keptBytes }) })).toEqual(truth);
+});
+
 test("dashboards that push out each other's columns, wholly or in part, keep their own figures", async () => {
   const tables = [await table(200, [1, 2], { chunkRows: 50 }), await table(300, [-5, 700], { chunkRows: 50 })];
   for (let keptBytes = 2000; keptBytes < 30_000; keptBytes += 2000) {

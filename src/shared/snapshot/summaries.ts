@@ -41,7 +41,9 @@ export const FOLDS: Record<Summary, Fold> = {
       if (second === second) odd += second;
     }
     const last = (end - start) & 1 ? values[end - 1] : 0;
-    return before + (even + odd + (last === last ? last : 0));
+    const sum = before + (even + odd + (last === last ? last : 0));
+    // An overflow both ways must not pass for NULL.
+    return sum === sum ? sum : Number.POSITIVE_INFINITY;
   },
   // No comparison with NaN holds, so the first value replaces it.
   min(min, values, start, end): number {

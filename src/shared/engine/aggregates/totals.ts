@@ -130,6 +130,8 @@ export class Totals {
     const { slots } = this.grouping;
     for (const { summary, out } of this.arrays.values()) {
       const fold = FOLDS[COMBINED_BY[summary]];
+      // A sum that overflowed both ways must not pass for NULL.
+      if (summary === "sum") for (let slot = 0; slot < slots; slot++) if (Number.isNaN(out[slot])) out[slot] = Infinity;
       let start = 0;
       for (const end of [...ascendingSlots, slots]) {
         out[slots] = fold(out[slots], out, start, end);
