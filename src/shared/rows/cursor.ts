@@ -1,4 +1,4 @@
-import { cellSpans } from "../engine/scan/cells.ts";
+import { spansOfRows } from "../engine/scan/cells.ts";
 import { PackedRows } from "../engine/scan/packed-rows.ts";
 import { type PagePlace, placesOf } from "../engine/scan/page-place.ts";
 import { mayHold } from "../engine/scan/select.ts";
@@ -6,7 +6,6 @@ import type { Scope } from "../engine/scan/visit.ts";
 import type { Lease } from "../engine/scan-queue.ts";
 import { pacer } from "../pace.ts";
 import type { Segment } from "../snapshot/manifest.ts";
-import { CELL_ROWS } from "../snapshot/summaries.ts";
 
 /** A page of the row table. A record's position in that table is its identity, and breaks every tie. */
 export interface Stop {
@@ -47,9 +46,7 @@ export async function* walk(scope: Scope, how: Walk, lease: Lease): AsyncGenerat
     return mayHold(scope, each) && (how.wants?.(first, end) ?? true) ? { segment, first, matchers } : [];
   });
   if (how.backwards) wanted.reverse();
-  const axes = how.parts.map((dimension) => ({ dimension }));
-  const inCells = [...dimensions, ...how.parts].filter((name) => data.inCells(name));
-  const spans = await cellSpans(data, wanted, axes, [CELL_ROWS, ...inCells]);
+  const spans = await spansOfRows(data, wanted, [], dimensions, how.parts);
   const planned = wanted.map((each, at) => ({ ...each, span: spans[at] }));
 
   const pace = pacer();

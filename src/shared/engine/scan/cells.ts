@@ -61,6 +61,20 @@ export async function cellSpans(
   });
 }
 
+/** The same for a scan of rows, which takes from the cells those `dimensions` and `columns` that they hold. */
+export function spansOfRows(
+  data: Dataset,
+  wanted: WantedSegment[],
+  axes: Bucketing[],
+  dimensions: string[],
+  columns: string[],
+): Promise<CellSpan[]> {
+  // A column's own value is read for each row, so no members of it may be merged.
+  const toldApart = [...axes, ...columns.map((dimension) => ({ dimension }))];
+  const inCells = [...dimensions, ...columns].filter((name) => data.inCells(name));
+  return cellSpans(data, wanted, toldApart, [CELL_ROWS, ...inCells]);
+}
+
 async function blockOf(level: Level, names: string[]): Promise<Block> {
   const loaded = await Promise.all(names.map(level.column));
   const byName = new Map(names.map((name, index) => [name, loaded[index]]));

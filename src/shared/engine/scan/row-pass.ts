@@ -1,11 +1,10 @@
 import { pacer } from "../../pace.ts";
 import type { Dataset } from "../../snapshot/dataset.ts";
 import type { Segment } from "../../snapshot/manifest.ts";
-import { CELL_ROWS } from "../../snapshot/summaries.ts";
 import type { Meter } from "../budgets.ts";
 import type { Lease } from "../scan-queue.ts";
 import type { Stack } from "../workspace.ts";
-import { type CellSpan, cellSpans } from "./cells.ts";
+import { type CellSpan, spansOfRows } from "./cells.ts";
 import { PackedRows } from "./packed-rows.ts";
 import { type PagePlace, placesOf } from "./page-place.ts";
 import { closeVisits, dimensionsOf, newEntries, openVisits, type ScopeWork } from "./pass.ts";
@@ -46,10 +45,9 @@ async function reachedSegments(data: Dataset, all: ScopeWork[]): Promise<Segment
     return work.length > 0 ? { segment, work, matchers: work.flatMap(({ cellMatchers }) => cellMatchers) } : [];
   });
   const visits = all.flatMap((work) => work.visits);
-  const whole = visits.flatMap(({ columns }) => columns).filter((name) => data.inCells(name));
-  const axes = [...visits.flatMap(({ grouping }) => grouping.axes), ...whole.map((dimension) => ({ dimension }))];
-  const dimensions = dimensionsOf(visits).filter((name) => data.inCells(name));
-  const spans = await cellSpans(data, reached, axes, [CELL_ROWS, ...dimensions, ...whole]);
+  const axes = visits.flatMap(({ grouping }) => grouping.axes);
+  const columns = visits.flatMap((visit) => visit.columns);
+  const spans = await spansOfRows(data, reached, axes, dimensionsOf(visits), columns);
   return reached.map(({ segment, work }, at) => ({ segment, work, span: spans[at] }));
 }
 
