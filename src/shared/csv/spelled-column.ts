@@ -52,7 +52,7 @@ export function writeLines(
   }
   out.reserve(to - out.length);
   out.length = to;
-  // A column at a time, a loop keeps to the same few arrays, which is several times as fast.
+  // A column at a time, a loop keeps to the same few arrays.
   for (const column of columns) copyFields(column, first, lines, places, out.view);
   return first + lines;
 }
