@@ -1,3 +1,4 @@
+import { bitsIn } from "../../../bits.ts";
 import { type Amounts, commonStep, type Group, surprise } from "./amounts.ts";
 import type { Entry } from "./trace.ts";
 
@@ -82,7 +83,6 @@ function tiersOf(entries: Entry[], column: number, amounts: Amounts): Map<number
 /** A member is indented more than its subtotal, or has a name nearer to the figures, or has more cells. */
 function rankOf({ indent, filled }: Entry, column: number): number {
   const lastName = 32 - Math.clz32(filled & ((1 << column) - 1));
-  let cells = 0;
-  for (let rest = filled | (1 << column); rest > 0; rest >>= 1) cells += rest & 1;
+  const cells = bitsIn(filled | (1 << column));
   return (indent * 32 + lastName) * 32 + (indent > 0 ? 0 : cells);
 }
